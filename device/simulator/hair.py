@@ -1,0 +1,44 @@
+"""Dark hair laid over a finished image."""
+
+import numpy as np
+
+from device.simulator.canvas import SIDE, Image, Map, Mask, Shape, as_map, stream, to_image
+from device.simulator.strokes import Stroke, draw, wander
+
+# Fainter shade than this (about 12 grey levels on skin) is left out, so that the mask hugs the
+# hair and yet every pixel outside it is untouched.
+_FAINTEST_COVERAGE = 0.08
+_ABSORBED = as_map((0.78, 0.84, 0.85))  # Share of red, green and blue light: dark brown.
+_SOFTNESS = 0.6
+
+
+def draw_hair(image: Image, seed: int, hairs: int) -> tuple[Image, Mask]:
+    """A copy of an (H, W, 3) RGB image with `hairs` hairs on it, and the (H, W) mask of them."""
+    if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or image.size == 0:
+        raise ValueError(f"image must be (H, W, 3) uint8 RGB, got {image.shape} {image.dtype}")
+    return shade(image, hair_coverage(seed, hairs, (image.shape[0], image.shape[1])))
+
+
+def hair_coverage(seed: int, hairs: int, shape: Shape, *, defocus: float = 0.0) -> Map:
+    """How much of each pixel is hidden by hair, from 0 to 1."""
+    if hairs < 0:
+        raise ValueError(f"hairs must not be negative, got {hairs}")
+    rng = stream(seed, "hair")
+    zoom = min(shape) / SIDE
+    grain = rng.uniform(0, 2 * np.pi)  # Body hair mostly lies one way.
+    strokes = []
+    for _ in range(hairs):
+        length = rng.uniform(220, 650)
+        path = wander(rng, 0, rng.normal(grain, 0.7), length, bend=0.8, wiggle=0.008)
+        y, x = rng.uniform(0.08, 0.92, 2) * shape / zoom
+        path += complex(x, y) - path[len(path) // 2]
+        strokes.append(Stroke(path, width=rng.uniform(1.2, 3.0), strength=rng.uniform(0.65, 1)))
+    return draw(strokes, shape, softness=float(np.hypot(_SOFTNESS, defocus)), zoom=zoom)
+
+
+def shade(image: Image, coverage: Map) -> tuple[Image, Mask]:
+    """Darken a copy of `image` under the hair, and say where."""
+    hair = coverage > _FAINTEST_COVERAGE
+    shaded = image.copy()
+    shaded[hair] = to_image(as_map(image[hair] * (1 - coverage[hair][:, None] * _ABSORBED)))
+    return shaded, hair

@@ -1,0 +1,81 @@
+"""Random textures with no anatomy in them: noise, cells and spots."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from device.simulator.canvas import (
+    SIDE,
+    SQUARE,
+    Map,
+    Rng,
+    Shape,
+    as_map,
+    blur,
+    distance_inside,
+    resize,
+)
+
+
+def noise(
+    rng: Rng, grain: float, *, octaves: int = 1, gain: float = 0.6, shape: Shape = SQUARE
+) -> Map:
+    """Fractal noise of mean 0 and deviation 1 whose largest features are `grain` pixels wide.
+
+    Each octave has half the grain of the one before and `gain` times its strength.
+    """
+    values = rng.standard_normal([int(length / grain) + 2 for length in shape], np.float32)
+    for octave in range(1, octaves):
+        values = as_map(cv2.pyrUp(values))
+        values += gain**octave * rng.standard_normal(values.shape, np.float32)
+    return resize((values - values.mean()) / values.std(), shape)
+
+
+def warp(rng: Rng, values: Map, grain: float, reach: float) -> Map:
+    """Push a square map about by `reach` pixels, so that nothing in it looks ruled."""
+    axis = np.arange(SIDE, dtype=np.float32)
+    x = axis[None, :] + reach * noise(rng, grain, octaves=2)
+    y = axis[:, None] + reach * noise(rng, grain, octaves=2)
+    return as_map(cv2.remap(values, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT))
+
+
+@dataclass(frozen=True)
+class Cells:
+    """An irregular honeycomb over the square."""
+
+    inset: Map  # Distance from the nearest wall in spacings: 0 on it, about 0.4 mid-cell.
+    lot: Map  # One uniform random number for each cell.
+
+
+def cells(rng: Rng, spacing: float) -> Cells:
+    """The Voronoi cells of a jittered hexagonal grid, with rounded corners and bent walls."""
+    count = int(SIDE / spacing) + 1
+    row, column = np.indices((count, count))
+    centres = np.stack([row, column + row % 2 / 2]) + rng.normal(0, 0.3, (2, count, count))
+    y, x = np.clip(centres * spacing, 0, SIDE - 1).astype(int)
+    empty = np.ones(SQUARE, np.uint8)
+    empty[y, x] = 0
+    _, labels = cv2.distanceTransformWithLabels(
+        empty, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    lot = rng.random(count * count + 1, np.float32)[np.asarray(labels, np.intp)]
+    interior = (lot == np.roll(lot, 1, 0)) & (lot == np.roll(lot, 1, 1))
+    inset = blur(distance_inside(interior), 0.08 * spacing) / spacing
+    bent = warp(rng, np.dstack([inset, blur(lot, 0.08 * spacing)]), 3 * spacing, 0.25 * spacing)
+    return Cells(inset=bent[..., 0].copy(), lot=bent[..., 1].copy())
+
+
+def spots(rng: Rng, density: Map, count: int, radius: float, *, softness: float = 0.8) -> Map:
+    """Oval spots of varied size and strength: `count` of them, placed in proportion to `density`."""
+    stride = 3  # Finer placement would not show, and costs nine times the summing.
+    weights = density[::stride, ::stride]
+    cumulative = np.cumsum(weights, dtype=np.float64)
+    picks = np.searchsorted(cumulative, rng.random(count) * cumulative[-1])
+    drawn = np.zeros(density.shape, np.uint8)
+    if cumulative[-1] > 0:
+        for y, x in np.column_stack(np.unravel_index(picks, weights.shape)) * stride:
+            width, height = 2 * radius * rng.lognormal(0, 0.3) * rng.uniform(0.75, 1.25, 2)
+            oval = ((float(x), float(y)), (width, height), rng.uniform(0, 180))
+            cv2.ellipse(drawn, oval, (rng.uniform(110, 255),), cv2.FILLED)
+    return blur(as_map(drawn) / 255, softness)
