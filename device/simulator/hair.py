@@ -8,8 +8,8 @@ from device.simulator.strokes import Stroke, draw, wander
 # Fainter shade than this (about 12 grey levels on skin) is left out, so that the mask hugs the
 # hair and yet every pixel outside it is untouched.
 _FAINTEST_COVERAGE = 0.08
-_ABSORBED = as_map((0.78, 0.84, 0.85))  # Share of red, green and blue light: dark brown.
-_SOFTNESS = 0.6
+_ABSORBED = as_map((0.72, 0.80, 0.82))  # Share of red, green and blue light: dark brown.
+_SOFTNESS = 0.75
 
 
 def draw_hair(image: Image, seed: int, hairs: int) -> tuple[Image, Mask]:
@@ -29,10 +29,10 @@ def hair_coverage(seed: int, hairs: int, shape: Shape, *, defocus: float = 0.0) 
     strokes = []
     for _ in range(hairs):
         length = rng.uniform(220, 650)
-        path = wander(rng, 0, rng.normal(grain, 0.7), length, bend=0.8, wiggle=0.008)
+        path = wander(rng, 0, rng.normal(grain, 0.7), length, bend=0.8, wiggle=0.015)
         y, x = rng.uniform(0.08, 0.92, 2) * shape / zoom
         path += complex(x, y) - path[len(path) // 2]
-        strokes.append(Stroke(path, width=rng.uniform(1.2, 3.0), strength=rng.uniform(0.65, 1)))
+        strokes.append(Stroke(path, width=rng.uniform(1.2, 3.0), strength=rng.uniform(0.55, 1)))
     return draw(strokes, shape, softness=float(np.hypot(_SOFTNESS, defocus)), zoom=zoom)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from device.simulator.canvas import Map, as_map, blur, offsets, ramp, stream
 
 _FIELD_RADII = (235, 285)  # Wide enough for any lesion, narrow enough to darken a square's corners.
-_FIELD_FADE = 9
+_FIELD_FADE = 13
 _SURROUND = 0.04  # Share of the light that strays behind the field stop.
 _GREY_NOISE = 1.5  # Deviations in grey levels.
 _COLOUR_NOISE = 1.3

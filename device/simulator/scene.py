@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from device.simulator.canvas import SIDE, Image, Map, Mask, Shape, resize, stream, to_image
+from device.simulator.canvas import SIDE, Image, Map, Mask, Shape, ramp, resize, stream, to_image
 from device.simulator.hair import hair_coverage, shade
 from device.simulator.lesions import lesion
 from device.simulator.optics import photograph
@@ -74,8 +74,8 @@ def _view(
     """The image at its final size, with its hair and field masks."""
     shape = size[::-1]
     recorded, opening = photograph(light, seed, round_field=round_field, defocus=defocus)
-    field = resize(opening, shape) > 0.5
+    opening = resize(opening, shape)
     # Hair goes on after resizing, which would otherwise smear it beyond its mask.
-    coverage = hair_coverage(seed, hairs, shape, defocus=defocus) * field
+    coverage = hair_coverage(seed, hairs, shape, defocus=defocus) * ramp(opening, 0.5, 0.9)
     image, hair = shade(to_image(resize(recorded, shape)), coverage)
-    return image, hair, field
+    return image, hair, opening > 0.5

@@ -16,7 +16,7 @@ _TONES = as_map(
         (228, 188, 190),
         (204, 170, 188),
         (208, 168, 166),
-        (226, 182, 164),
+        (230, 182, 168),
         (196, 152, 134),
     ]
 )
@@ -29,13 +29,13 @@ def skin(rng: Rng, shape: Shape) -> Map:
     sun_damage, flush, furrowing = rng.uniform(0.2, 1, 3).tolist()
     freckles = ramp(noise(rng, 36, octaves=4, gain=0.7, shape=shape), 0.5, 3.2)
     melanin = (
-        0.025 * noise(rng, 220, octaves=7, gain=0.68, shape=shape)
+        0.025 * noise(rng, 220, octaves=7, gain=0.8, shape=shape)
         + 0.012 * noise(rng, 5, octaves=2, gain=0.9, shape=shape)
-        + 0.16 * sun_damage**3 * freckles
-        - 0.06 * furrowing * _furrows(rng, shape)
+        + 0.13 * sun_damage**3 * freckles
+        - 0.09 * furrowing * _furrows(rng, shape)
     )
     blood = flush * (
-        0.045 * noise(rng, 130, octaves=6, gain=0.72, shape=shape) + 0.2 * _vessels(rng, shape)
+        0.04 * noise(rng, 130, octaves=6, gain=0.8, shape=shape) + 0.2 * _vessels(rng, shape)
     )
     return as_map(cv2.transform(absorb(melanin, np.zeros_like(melanin), blood), np.diag(tone)))
 

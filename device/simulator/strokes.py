@@ -59,4 +59,4 @@ def draw(strokes: Iterable[Stroke], shape: Shape, *, softness: float, zoom: floa
         corners = np.column_stack([outline.real, outline.imag]).astype(np.int32)
         cv2.fillPoly(drawn, [corners], (255 * stroke.strength,), shift=_FRACTION_BITS)
     coverage = cv2.resize(drawn, shape[::-1], interpolation=cv2.INTER_AREA)
-    return blur(as_map(coverage) / 255, softness * zoom)
+    return blur(as_map(coverage / 255), softness * zoom)

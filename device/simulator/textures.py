@@ -45,6 +45,7 @@ class Cells:
     """An irregular honeycomb over the square."""
 
     inset: Map  # Distance from the nearest wall in spacings: 0 on it, about 0.4 mid-cell.
+    reach: Map  # Distance from the cell's centre in spacings.
     lot: Map  # One uniform random number for each cell.
 
 
@@ -52,22 +53,23 @@ def cells(rng: Rng, spacing: float) -> Cells:
     """The Voronoi cells of a jittered hexagonal grid, with rounded corners and bent walls."""
     count = int(SIDE / spacing) + 1
     row, column = np.indices((count, count))
-    centres = np.stack([row, column + row % 2 / 2]) + rng.normal(0, 0.3, (2, count, count))
+    centres = np.stack([row, column + row % 2 / 2]) + rng.normal(0, 0.22, (2, count, count))
     y, x = np.clip(centres * spacing, 0, SIDE - 1).astype(int)
     empty = np.ones(SQUARE, np.uint8)
     empty[y, x] = 0
-    _, labels = cv2.distanceTransformWithLabels(
+    reach, labels = cv2.distanceTransformWithLabels(
         empty, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )
     lot = rng.random(count * count + 1, np.float32)[np.asarray(labels, np.intp)]
     interior = (lot == np.roll(lot, 1, 0)) & (lot == np.roll(lot, 1, 1))
     inset = blur(distance_inside(interior), 0.08 * spacing) / spacing
-    bent = warp(rng, np.dstack([inset, blur(lot, 0.08 * spacing)]), 3 * spacing, 0.25 * spacing)
-    return Cells(inset=bent[..., 0].copy(), lot=bent[..., 1].copy())
+    straight = np.dstack([inset, as_map(reach) / spacing, blur(lot, 0.08 * spacing)])
+    bent = warp(rng, straight, 3.5 * spacing, 0.25 * spacing)
+    return Cells(*map(as_map, cv2.split(bent)))
 
 
 def spots(rng: Rng, density: Map, count: int, radius: float, *, softness: float = 0.8) -> Map:
-    """Oval spots of varied size and strength: `count` of them, placed in proportion to `density`."""
+    """`count` oval spots of varied size and strength, placed in proportion to `density`."""
     stride = 3  # Finer placement would not show, and costs nine times the summing.
     weights = density[::stride, ::stride]
     cumulative = np.cumsum(weights, dtype=np.float64)
@@ -78,4 +80,4 @@ def spots(rng: Rng, density: Map, count: int, radius: float, *, softness: float 
             width, height = 2 * radius * rng.lognormal(0, 0.3) * rng.uniform(0.75, 1.25, 2)
             oval = ((float(x), float(y)), (width, height), rng.uniform(0, 180))
             cv2.ellipse(drawn, oval, (rng.uniform(110, 255),), cv2.FILLED)
-    return blur(as_map(drawn) / 255, softness)
+    return blur(as_map(drawn / 255), softness)

@@ -7,16 +7,16 @@ import numpy as np
 
 from device.simulator.canvas import SQUARE, Map, as_map
 
-# Optical density in red, green and blue for one unit of each absorber, matched by eye to
-# dermoscopy. Deep melanin looks blue because the dermis above it scatters blue light back first.
-_MELANIN = (0.58, 1.02, 1.30)
-_DEEP_MELANIN = (1.00, 0.78, 0.56)
+# Optical density in red, green and blue for one unit of each absorber, chosen for their looks.
+# Deep melanin looks blue because the dermis above it scatters blue light back first.
+_MELANIN = (0.56, 1.02, 1.42)
+_DEEP_MELANIN = (1.00, 0.80, 0.52)
 _BLOOD = (0.14, 1.00, 0.66)
 _DENSITIES = as_map([_MELANIN, _DEEP_MELANIN, _BLOOD]).T
 
 # Reflectances relative to the surrounding skin's.
 _COLLAGEN = (1.06, 1.20, 1.20)
-_VEIL = (0.52, 0.72, 0.88)
+_VEIL = (0.58, 0.74, 0.88)
 _SURFACE = 0.05  # Light that never enters the skin, so that no pigment is quite black.
 
 
