@@ -1,0 +1,1 @@
+"""One module per use case. Routes and commands call only these."""

@@ -1,0 +1,63 @@
+"""Work on many images: on every core, in order, and in constant memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from pipeline.errors import LesionaryError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Progress = Callable[[int, int], None]  # is told how many are done, and of how many
+
+_BATCH_ITEMS, _BATCH_BYTES = 64, 32 * 10**6
+
+
+def no_progress(done: int, total: int) -> None:
+    """For callers with nowhere to show it."""
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[tuple[Item, Result | LesionaryError]]:
+    """Each item with its result, or with the refusal that it met.
+
+    Threads suffice, as the hot loops release the GIL. Unlike `Executor.map` and joblib, this never
+    runs far ahead of a slow consumer.
+    """
+
+    def attempt(item: Item) -> tuple[Item, Result | LesionaryError]:
+        try:
+            return item, work(item)
+        except LesionaryError as error:
+            # Its traceback would keep the image in memory.
+            error.__traceback__ = error.__cause__ = error.__context__ = None
+            return item, error
+
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    with ThreadPoolExecutor(cores) as pool:
+        running: deque[Future[tuple[Item, Result | LesionaryError]]] = deque()
+        for item in items:
+            running.append(pool.submit(attempt, item))
+            if len(running) > 4 * cores:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """As many items as are worth one transaction, given each one's size in bytes."""
+    batch: list[Item] = []
+    held = 0
+    for item in items:
+        batch.append(item)
+        held += size(item)
+        if len(batch) >= _BATCH_ITEMS or held >= _BATCH_BYTES:
+            yield batch
+            batch, held = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,112 @@
+"""Add a labelled collection to the atlas. It can be stopped at any time and run again."""
+
+from dataclasses import dataclass, field
+
+from clinic.accounts import Clinician
+from clinic.bulk import Progress, in_batches, in_parallel, no_progress
+from clinic.import_plan import Entry, Plan
+from clinic.signatures import derive
+from pipeline.codec import read_file
+from pipeline.errors import LesionaryError
+from store import cases, changes
+from store.cases import Derived
+from store.database import Store
+from store.folders import printable
+from store.labels import Skipped
+from store.records import Border, Capture, Diagnosis, Lesion
+
+
+@dataclass
+class Summary:
+    added: int = 0
+    already_there: int = 0
+    given_borders: int = 0
+    whole_field: list[str] = field(default_factory=list)  # images with no border to be found
+    corrected: list[str] = field(default_factory=list)  # images whose diagnosis the table changed
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Described:
+    file: bytes
+    mask: bytes | None
+    derived: Derived
+
+
+def import_collection(
+    store: Store, plan: Plan, clinician: Clinician, progress: Progress = no_progress
+) -> Summary:
+    summary = Summary(skipped=list(plan.skipped))
+    work = [entry for entry in plan.entries if _has_news(store, entry)]
+    summary.already_there = len(plan.entries) - len(work)
+    progress(done := 0, len(work))
+    results = in_parallel(_describe, work)
+    for batch in in_batches(
+        results, lambda r: len(r[1].file) if isinstance(r[1], _Described) else 0
+    ):
+        with store.transaction():
+            for entry, result in batch:
+                if isinstance(result, LesionaryError):
+                    label = entry.row.label
+                    summary.skipped.append(Skipped(label.line, label.image, str(result)))
+                else:
+                    _save(store, plan.collection, entry, result, clinician, summary)
+        progress(done := done + len(batch), len(work))
+    summary.skipped.sort(key=lambda skipped: skipped.line)
+    return summary
+
+
+def _has_news(store: Store, entry: Entry) -> bool:
+    return (
+        store.get(Capture, entry.row.capture) is None
+        or store.get(Diagnosis, entry.lesion.id) != entry.diagnosis
+        or (entry.row.mask is not None and store.get(Border, entry.row.capture) is None)
+    )
+
+
+def _describe(entry: Entry) -> _Described:
+    file = read_file(entry.row.path)
+    mask = read_file(entry.row.mask) if entry.row.mask else None
+    return _Described(file, mask, derive(file, mask))
+
+
+def _save(
+    store: Store,
+    collection: str,
+    entry: Entry,
+    described: _Described,
+    clinician: Clinician,
+    summary: Summary,
+) -> None:
+    """Write what is missing. It is checked again here, as another import may be running."""
+    row, label = entry.row, entry.row.label
+    if store.get(Lesion, entry.lesion.id) is None:
+        changes.write(store, entry.lesion, clinician.id)
+    if (known := store.get(Diagnosis, entry.lesion.id)) != entry.diagnosis:
+        changes.write(store, entry.diagnosis, clinician.id)
+        if known:
+            summary.corrected.append(label.image)
+    is_new = store.get(Capture, row.capture) is None
+    if is_new:
+        capture = Capture(
+            row.capture,
+            store.add_image(described.file),
+            entry.lesion.id,
+            covered=True,
+            collection=collection,
+            name=printable(row.path.name),
+            credit=label.credit,
+            licence=label.licence,
+            age=label.age,
+            sex=label.sex,
+        )
+        changes.write(store, capture, clinician.id)
+        if described.derived.whole_field:
+            summary.whole_field.append(label.image)
+    summary.added += is_new
+    summary.already_there += not is_new
+    if store.get(Border, row.capture) is None:
+        if described.mask:
+            changes.write(store, Border(row.capture, store.add_image(described.mask)), clinician.id)
+            summary.given_borders += 1
+        cases.save_derived(store, row.capture, described.derived)

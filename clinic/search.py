@@ -1,0 +1,61 @@
+"""Find the confirmed cases that look most like a lesion."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from pipeline.errors import EmptyAtlasError
+from pipeline.search import nearest
+from pipeline.weights import Weights
+from store.atlas import Atlas
+from store.cases import Case
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    case: Case
+    distance: float
+    channels: dict[str, float]  # each channel's part of the distance
+
+
+@dataclass(frozen=True)
+class Tally:
+    diagnosis: str
+    shown: int
+    atlas_share: float  # of the atlas's lesions
+
+
+@dataclass(frozen=True)
+class Answer:
+    neighbours: list[Neighbour]
+    familiar: bool
+    tally: list[Tally]
+    weights: Weights
+
+
+def search(
+    atlas: Atlas,
+    signature: bytes,
+    weights: Weights,
+    *,
+    top: int = 10,
+    patient: str | None = None,
+    exhaustive: bool = False,
+) -> Answer:
+    """The nearest `top` different lesions, none of them the `patient`'s own."""
+    matches = nearest(
+        atlas.index,
+        signature,
+        weights,
+        lesions=atlas.lesions,
+        ties=atlas.ties,
+        rows=atlas.rows_without(patient) if patient else None,
+        top=top,
+        exhaustive=exhaustive,
+    )
+    if not matches:
+        raise EmptyAtlasError
+    neighbours = [Neighbour(atlas.cases[m.row], m.distance, m.channels) for m in matches]
+    lesions = atlas.mix.total()
+    shown = Counter(neighbour.case.diagnosis for neighbour in neighbours)
+    tally = [Tally(name, count, atlas.mix[name] / lesions) for name, count in shown.most_common()]
+    return Answer(neighbours, weights.is_familiar(matches[0].distance, lesions), tally, weights)

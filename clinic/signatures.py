@@ -1,0 +1,38 @@
+"""Keep every case's signature up to date, and load the atlas whole."""
+
+from clinic.bulk import Progress, in_batches, in_parallel, no_progress
+from pipeline.analysis import analyse
+from pipeline.errors import LesionaryError, StoreError
+from store import cases
+from store.atlas import Atlas, IncompleteAtlasError
+from store.cases import Derived
+from store.database import Store
+
+
+def derive(file: bytes, border: bytes | None = None) -> Derived:
+    """What is stored beside a case's image."""
+    analysis = analyse(file, border=border, labelled=True)
+    return Derived(analysis.signature, analysis.whole_field, analysis.preview())
+
+
+def load_atlas(store: Store, progress: Progress = no_progress) -> Atlas:
+    """The whole atlas. Signatures that are missing or of another version are computed first."""
+    while True:
+        try:
+            return Atlas.load(store)
+        except IncompleteAtlasError:
+            _describe_missing(store, progress)
+
+
+def _describe_missing(store: Store, progress: Progress) -> None:
+    captures = cases.undescribed(store)
+    progress(done := 0, len(captures))
+    sources = ((capture, *cases.source_files(store, capture)) for capture in captures)
+    results = in_parallel(lambda source: derive(*source[1:]), sources)
+    for batch in in_batches(results, lambda result: len(result[0][1])):
+        with store.transaction():
+            for (capture, _, _), derived in batch:
+                if isinstance(derived, LesionaryError):
+                    raise StoreError(f"the stored image of case {capture} is unusable: {derived}")
+                cases.save_derived(store, capture, derived)
+        progress(done := done + len(batch), len(captures))

@@ -1,0 +1,1 @@
+"""The hardware, each part behind a small interface and with a simulator."""

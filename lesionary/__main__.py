@@ -1,0 +1,3 @@
+from lesionary.cli import main
+
+main(prog_name="lesionary")

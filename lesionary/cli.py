@@ -1,0 +1,44 @@
+"""The command line. Each command imports what it needs when it runs, so the rest start fast."""
+
+import os
+from pathlib import Path
+
+import click
+
+from lesionary.commands import atlas, daemon, images
+from lesionary.settings import default_data_folder
+from lesionary.terminal import harmless
+from pipeline.errors import LesionaryError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except LesionaryError as error:
+            raise click.ClickException(harmless(str(error))) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="LESIONARY_DATA",
+    show_envvar=True,
+    default=default_data_folder,
+    help="The data folder.  [default: ~/.local/share/lesionary]",
+)
+@click.version_option(package_name="lesionary")
+@click.pass_context
+def main(context: click.Context, data: Path) -> None:
+    """Find the confirmed skin lesions most similar to a new one.
+
+    Lesionary never gives a diagnosis, and is not a certified medical device.
+    """
+    # Matrices are tiny and images are worked on side by side: BLAS threads only get in the way.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    context.obj = data
+
+
+for command in (*atlas.COMMANDS, *images.COMMANDS, *daemon.COMMANDS):
+    main.add_command(command)

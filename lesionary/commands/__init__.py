@@ -1,0 +1,1 @@
+"""The commands: thin skins over the use cases in `clinic`."""

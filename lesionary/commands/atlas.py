@@ -1,0 +1,87 @@
+"""Commands that fill the atlas and report on it."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from lesionary.terminal import PATH, folds_option, json_option, progress, say, say_json
+
+
+@click.command("import")
+@click.argument("folder", type=PATH)
+@click.option("--labels", type=PATH, help="The table.  [default: labels.csv or metadata.csv]")
+@folds_option
+@click.option("--masks", type=PATH, help="A folder of drawn borders, as STEM.png.")
+@json_option
+@click.pass_obj
+def import_(
+    data: Path,
+    folder: Path,
+    labels: Path | None,
+    folds: set[int] | None,
+    masks: Path | None,
+    as_json: bool,
+) -> None:
+    """Add the images that a table names to the atlas.
+
+    It can be stopped and run again: what is already there is passed over.
+    """
+    from clinic.accounts import CONSOLE
+    from clinic.import_plan import plan_import
+    from clinic.importing import import_collection
+    from store.database import Store
+
+    with Store(data) as store:
+        with progress("Checking files") as report:
+            plan = plan_import(
+                store, folder, labels=labels, folds=folds, masks=masks, progress=report
+            )
+        with progress("Importing") as report:
+            summary = import_collection(store, plan, CONSOLE, report)
+    if as_json:
+        say_json(asdict(summary))
+    else:
+        for row in summary.skipped:
+            say(f"Skipped line {row.line}, {row.image}: {row.reason}")
+        for image in summary.corrected:
+            say(f"Corrected the diagnosis of {image}")
+        if summary.whole_field:
+            names = ", ".join(summary.whole_field)
+            say(f"No border found, so described by the whole field of view: {names}")
+        if masks:
+            say(f"{summary.given_borders:,} borders taken from {masks}")
+        say(
+            f"{summary.added:,} added, {summary.already_there:,} already there, "
+            f"{len(summary.skipped):,} skipped"
+        )
+    sys.exit(1 if summary.skipped else 0)
+
+
+@click.command()
+@json_option
+@click.pass_obj
+def status(data: Path, as_json: bool) -> None:
+    """Count what the store holds, and say how it is doing."""
+    from clinic.status import status
+    from store.database import Store
+
+    with Store(data, simulated=None) as store:
+        facts = asdict(status(store))
+    if as_json:
+        return say_json(facts)
+    for name, value in facts.items():
+        title = name.replace("_", " ").capitalize()
+        if isinstance(value, dict):
+            say(f"{title}:")
+            for key, count in value.items():
+                say(f"  {key}: {count:,}")
+        elif isinstance(value, bool):
+            say(f"{title}: {'yes' if value else 'no'}")
+        else:
+            say(f"{title}: {value:,}" if isinstance(value, int) else f"{title}: {value}")
+    return None
+
+
+COMMANDS = (import_, status)

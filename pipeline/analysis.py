@@ -1,0 +1,77 @@
+"""The one path from an image file to a signature, for captures, imports and queries alike."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from pipeline.arrays import Image, Mask
+from pipeline.codec import decode, decode_mask, encode_jpeg
+from pipeline.errors import NoLesionError, UnreadableImageError
+from pipeline.field import WORKING_SIDE, View, find_view
+from pipeline.hair import find_hair, paint_over
+from pipeline.lesion import Lesion
+from pipeline.regions import fit_within, solid
+from pipeline.segment import segment
+from pipeline.signature import describe
+
+_PREVIEW_SIDE = 320  # pixels
+
+
+@dataclass(frozen=True)
+class Analysis:
+    frame_size: tuple[int, int]
+    view: View
+    lesion: Lesion
+    whole_field: bool  # no border was found, so the whole field of view stands for the lesion
+
+    @cached_property
+    def signature(self) -> bytes:
+        return describe(self.lesion)
+
+    def frame_mask(self) -> Mask:
+        """The lesion at the size of the file."""
+        return self.view.to_frame(self.lesion.mask, self.frame_size)
+
+    def preview(self) -> bytes:
+        """A small JPEG of the field of view."""
+        return encode_jpeg(fit_within(self.view.image, _PREVIEW_SIDE))
+
+
+def analyse(file: bytes, *, border: bytes | None = None, labelled: bool = False) -> Analysis:
+    """Find the lesion in an image file, or take it from `border`, a mask file.
+
+    An image that is `labelled` is known to show a lesion, so it is never refused for lack of one.
+    """
+    frame = decode(file, min_side=WORKING_SIDE)
+    view = find_view(frame.image)
+    cleaned = paint_over(view.image, find_hair(view.image))
+    if border is not None:
+        mask = _given_mask(border, view, frame.size)
+    else:
+        mask = segment(cleaned, view.field)
+    found = bool(mask.any())
+    if not found and not labelled:
+        raise NoLesionError
+    return Analysis(frame.size, view, Lesion(cleaned, mask if found else view.field), not found)
+
+
+def depilate(file: bytes) -> Image:
+    """The image at its own size, with nothing changed but the hair that `analyse` removes."""
+    view = find_view(decode(file, min_side=WORKING_SIDE).image)
+    frame = decode(file)
+    return paint_over(frame.image, view.to_frame(find_hair(view.image) & view.field, frame.size))
+
+
+def _given_mask(file: bytes, view: View, size: tuple[int, int]) -> Mask:
+    try:
+        given = decode_mask(file)
+    except UnreadableImageError as error:
+        raise UnreadableImageError(f"its mask is unusable: {error}") from error
+    height, width = given.shape
+    if abs(width * size[1] / (height * size[0]) - 1) > 0.02:
+        raise UnreadableImageError(
+            f"its mask is {width}×{height}, which is not the shape of its {size[0]}×{size[1]}"
+        )
+    mask = solid(view.from_frame(given) & view.field)
+    if not mask.any():
+        raise UnreadableImageError("its mask marks nothing in the field of view")
+    return mask

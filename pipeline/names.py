@@ -1,0 +1,8 @@
+"""Names that the command line and the store need without loading the pipeline itself."""
+
+# Raise this with any change to what a signature holds, from decoding to the list of channels,
+# and run `make weights`. Stored signatures of another version are recomputed, never compared.
+SIGNATURE_VERSION = "1"
+
+RANKINGS = ("overall", "thesis", "persistence", "classical", "colour", "border", "texture", "shape")
+BORDER_METHODS = ("classical",)

@@ -1,0 +1,55 @@
+"""Small operations on images and masks that several stages share."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from pipeline.arrays import Array, Mask, as_bytes
+
+
+def resize(image: Array, size: tuple[int, int]) -> Array:
+    """Resize to (width, height) without aliasing."""
+    # Halving by area is several times faster than OpenCV's area filter at other ratios.
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        half = (image.shape[1] // 2, image.shape[0] // 2)
+        image = cv2.resize(image, half, interpolation=cv2.INTER_AREA)
+    shrink = image.shape[1] / size[0]
+    if shrink > 1.1:
+        image = cv2.GaussianBlur(image, (3, 3), 0.4 * shrink)
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+
+
+def fit_within(image: Array, side: int) -> Array:
+    """Shrink, if need be, so that the longer side is at most `side`."""
+    height, width = image.shape[:2]
+    scale = min(1, side / max(height, width))
+    return resize(image, (max(1, round(width * scale)), max(1, round(height * scale))))
+
+
+def resize_mask(mask: Mask, size: tuple[int, int]) -> Mask:
+    resized: Mask = resize(mask * np.uint8(255), size) > 127
+    return resized
+
+
+@cache
+def disc(radius: int) -> Array:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
+
+
+def outline(mask: Mask) -> Array:
+    """The (n, 2) x and y of the pixels around the mask's largest region, in order."""
+    contours, _ = cv2.findContours(as_bytes(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return max(contours, key=cv2.contourArea)[:, 0] if contours else np.empty((0, 2), np.int32)
+
+
+def fill(polygon: Array, shape: tuple[int, ...]) -> Mask:
+    canvas = np.zeros(shape[:2], np.uint8)
+    if len(polygon):
+        cv2.fillPoly(canvas, [polygon], 1)
+    return canvas.view(bool)
+
+
+def solid(mask: Mask) -> Mask:
+    """The largest region of the mask, with its holes filled."""
+    return fill(outline(mask), mask.shape)

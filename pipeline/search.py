@@ -1,0 +1,68 @@
+"""Exact search for the nearest lesions under a weighted sum of the channels' distances."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.arrays import Array
+from pipeline.signature import Index, descriptions
+from pipeline.weights import Weights
+
+# Bounds are summed in float32, so a case survives unless its bound is clearly too large.
+_ROUNDING = 1 + 1e-4
+_FIRST_BATCH = 48
+
+
+@dataclass(frozen=True)
+class Match:
+    row: int
+    distance: float
+    channels: dict[str, float]  # each channel's part of the distance
+
+
+def nearest(
+    index: Index,
+    signature: bytes,
+    weights: Weights,
+    *,
+    lesions: Array,
+    ties: Array,
+    rows: Array | None = None,
+    top: int = 10,
+    exhaustive: bool = False,
+) -> list[Match]:
+    """The nearest case of each of the `top` nearest lesions, nearest first.
+
+    For each row of the index, `lesions` says which lesion it shows and `ties` breaks equal
+    distances. Only `rows` are candidates, if given. `exhaustive` skips no distance, and gives the
+    same answer.
+    """
+    pending = np.arange(len(index)) if rows is None else rows
+    if len(pending) == 0:
+        return []
+    query, factors = descriptions(signature), weights.factors
+    bounds = np.zeros(len(index), np.float32)
+    if not exhaustive:
+        for name, factor in factors.items():
+            bounds += index.packs[name].bounds(query[name]) * np.float32(factor)
+    column = np.array(list(factors.values()))[:, None]
+    best, parts, totals = pending[:0], np.empty((len(factors), 0)), np.empty(0)
+    size = len(pending) if exhaustive else _FIRST_BATCH
+    while len(pending):
+        if size < len(pending):
+            pending = pending[np.argpartition(bounds[pending], size)]
+        batch, pending = pending[:size], pending[size:]
+        best = np.concatenate([best, batch])
+        parts = np.hstack([parts, index.distances(query, list(factors), batch) * column])
+        totals = parts.cumsum(axis=0)[-1]  # unlike sum(), in one order whatever the batch
+        order = np.lexsort((ties[best], totals))
+        firsts = np.sort(np.unique(lesions[best[order]], return_index=True)[1])
+        keep = order[firsts[:top]]
+        best, parts, totals = best[keep], parts[:, keep], totals[keep]
+        if len(best) == top:
+            pending = pending[bounds[pending] <= totals[-1] * _ROUNDING]
+        size *= 2
+    return [
+        Match(row, total, dict(zip(factors, part, strict=True)))
+        for row, total, part in zip(best.tolist(), totals.tolist(), parts.T.tolist(), strict=True)
+    ]

@@ -1,0 +1,57 @@
+"""A signature is all of a lesion's descriptions in one byte string; an index is many of them.
+
+Layout: one little-endian uint32 length per channel, then the descriptions, in the channels' order.
+Every length is even, so corner points can be read in place as pairs.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from pipeline.arrays import Array
+from pipeline.channels import CHANNELS
+from pipeline.lesion import Lesion
+
+_HEADER = 4 * len(CHANNELS)
+_COLUMNS = {channel.name: column for column, channel in enumerate(CHANNELS)}
+
+
+def describe(lesion: Lesion) -> bytes:
+    parts = [channel.describe(lesion).tobytes() for channel in CHANNELS]
+    return np.array([len(part) for part in parts], "<u4").tobytes() + b"".join(parts)
+
+
+def descriptions(signature: bytes) -> dict[str, Array]:
+    """Each channel's description, as bytes."""
+    data = np.frombuffer(bytearray(signature), np.uint8)
+    edges = [0, *data[:_HEADER].view("<u4").cumsum().tolist()]
+    return {name: data[_HEADER + edges[k] : _HEADER + edges[k + 1]] for name, k in _COLUMNS.items()}
+
+
+class Index:
+    """Signatures in flat arrays. A lesion's row is its place in the order given."""
+
+    def __init__(self, signatures: Iterable[bytes]) -> None:
+        self._data = bytearray()
+        self._edges = [0]
+        for signature in signatures:
+            self._data += signature
+            self._edges.append(len(self._data))
+        buffer = np.frombuffer(self._data, np.uint8)
+        firsts = np.array(self._edges[:-1], np.int64)[:, None]
+        lengths = buffer[firsts + np.arange(_HEADER)].view("<u4").astype(np.int64)
+        stops = firsts + _HEADER + lengths.cumsum(axis=1)
+        self.packs = {
+            channel.name: channel.pack(buffer, stops[:, k] - lengths[:, k], stops[:, k])
+            for k, channel in enumerate(CHANNELS if len(self) else ())
+        }
+
+    def __len__(self) -> int:
+        return len(self._edges) - 1
+
+    def signature(self, row: int) -> bytes:
+        return bytes(self._data[self._edges[row] : self._edges[row + 1]])
+
+    def distances(self, query: dict[str, Array], names: Sequence[str], rows: Array) -> Array:
+        """The (channels, rows) exact distances from a query's descriptions."""
+        return np.array([self.packs[name].distances(query[name], rows) for name in names])

@@ -1,0 +1,17 @@
+"""The public collections in a data folder: a `labels.csv`, `images/` and maybe `masks/` each."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from store.labels import Label, read_labels
+
+NAMES = ("ham10000", "isic2017", "acral")
+
+
+def images(data: Path, name: str, folds: Collection[int] | None = None) -> list[tuple[Path, Label]]:
+    labels = read_labels(data / name / "labels.csv", folds=folds).labels
+    return [(data / name / "images" / label.image, label) for label in labels]
+
+
+def mask_of(image: Path) -> Path:
+    return image.parent.parent / "masks" / f"{image.stem}.png"

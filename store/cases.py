@@ -1,0 +1,85 @@
+"""The cases, and what is derived from their images: signatures and previews."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+
+from pipeline.names import SIGNATURE_VERSION
+from store.database import Store
+
+_WITH_SIGNATURES = "cases LEFT JOIN signatures AS s ON s.capture = cases.capture AND version = ?"
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A capture that a confirmed diagnosis covers."""
+
+    capture: str
+    image: str
+    name: str | None
+    collection: str | None
+    credit: str | None
+    licence: str | None
+    age: str | None
+    sex: str | None
+    lesion: str
+    source_id: str | None
+    source_patient: str | None
+    site: str | None
+    fold: int | None
+    patient: str | None
+    diagnosis: str
+    malignancy: str
+    confirmed_by: str
+    subtype: str | None
+    whole_field: bool
+
+
+def revision(store: Store) -> str | None:
+    """A value that changes whenever the cases may have."""
+    value: str | None = store.setting("atlas_revision")
+    return value
+
+
+def read_cases(store: Store) -> Iterator[tuple[Case, bytes | None]]:
+    """Every case at one instant, with its signature if it has one of this version."""
+    columns = ", ".join(f"cases.{field.name}" for field in fields(Case)[:-1])
+    sql = f"SELECT {columns}, whole_field, signature FROM {_WITH_SIGNATURES}"
+    for row in store.db.execute(sql, [SIGNATURE_VERSION]):
+        yield Case(*row[:-1]), row[-1]
+
+
+def undescribed(store: Store) -> list[str]:
+    """The captures of the cases that have no signature of this version."""
+    sql = f"SELECT cases.capture FROM {_WITH_SIGNATURES} WHERE s.capture IS NULL"
+    return [capture for (capture,) in store.db.execute(sql, [SIGNATURE_VERSION])]
+
+
+def count_by(store: Store, column: str) -> dict[str | None, int]:
+    """How many cases have each value of a field of `Case`, commonest first."""
+    sql = f"SELECT {column}, count(*) FROM {_WITH_SIGNATURES} GROUP BY 1 ORDER BY 2 DESC, 1"
+    return dict(store.db.execute(sql, [SIGNATURE_VERSION]).fetchall())
+
+
+def source_files(store: Store, capture: str) -> tuple[bytes, bytes | None]:
+    """A capture's image, and its drawn border if it has one."""
+    mask = store.value("SELECT mask FROM borders WHERE id = ?", capture)
+    image = store.value("SELECT image FROM captures WHERE id = ?", capture)
+    return store.image(image), store.image(mask) if mask else None
+
+
+@dataclass(frozen=True)
+class Derived:
+    signature: bytes
+    whole_field: bool
+    preview: bytes
+
+
+def save_derived(store: Store, capture: str, derived: Derived) -> None:
+    row = [capture, SIGNATURE_VERSION, derived.whole_field, derived.signature]
+    store.db.execute("INSERT OR REPLACE INTO signatures VALUES (?, ?, ?, ?)", row)
+    store.db.execute("INSERT OR REPLACE INTO previews VALUES (?, ?)", [capture, derived.preview])
+
+
+def preview(store: Store, capture: str) -> bytes | None:
+    jpeg: bytes | None = store.value("SELECT jpeg FROM previews WHERE capture = ?", capture)
+    return jpeg

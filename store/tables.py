@@ -1,0 +1,42 @@
+"""Tables as people save them: any usual encoding and separator, with titles and empty rows."""
+
+import csv
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from pipeline.errors import LabelError
+
+MAX_MEGABYTES = 256
+SEPARATORS = ",;\t|"
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_MEGABYTES * 10**6:
+            raise LabelError(f"{path} is larger than {MAX_MEGABYTES} MB")
+        match = from_bytes(
+            path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+        ).best()
+    except OSError as error:
+        raise LabelError(f"cannot read {path}: {error.strerror}") from error
+    if match is None:
+        raise LabelError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV")
+    return str(match)
+
+
+def rows(text: str, separator: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+    """Each row that holds something, with its line number and its cells trimmed."""
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise LabelError(f"line {line} of the table has a stray quotation mark: {error}") from error

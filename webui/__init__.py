@@ -1,0 +1,1 @@
+"""Flask routes, templates, styles and scripts of the touchscreen."""
