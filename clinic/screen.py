@@ -45,14 +45,12 @@ class Display:
             self._change.notify_all()
             return self.screen.press
 
-    def update(self, press: int | None = None, **changes: Any) -> bool:
+    def update(self, press: int | None = None, **changes: Any) -> None:
         """Change the screen, unless the change belongs to a press that is no longer the latest."""
         with self._change:
-            if press not in (None, self.screen.press):
-                return False
-            self.screen = replace(self.screen, **changes)
-            self._change.notify_all()
-            return True
+            if press in (None, self.screen.press):
+                self.screen = replace(self.screen, **changes)
+                self._change.notify_all()
 
     def wait(self, seen: Screen | None, timeout: float) -> Screen:
         """The current screen, as soon as it is not `seen` or the time is up."""

@@ -54,7 +54,7 @@ class Station:
         self._atlas: Atlas | None = None
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._pressing = threading.Lock()
-        self._last_press = -_LOCK_OUT
+        self._last_press = float("-inf")
         self._closing = False
         self._ready = False
         self._worker = threading.Thread(target=self._work, name="analysis", daemon=True)
@@ -167,12 +167,12 @@ class Station:
         except EmptyAtlasError:
             self.display.update(job.press, stage=Stage.EMPTY_ATLAS)
             return
-        if answer.familiar:
+        picture = encode_jpeg(with_border(analysis))
+        if answer.familiar and job.press == self.display.screen.press:
             shown = [(n.case.capture, n.distance) for n in answer.neighbours]
             record = Showing(random_id(), job.capture, answer.weights.to_json(), json.dumps(shown))
             with self._store.transaction():
                 changes.write(self._store, record, job.clinician.id)
-        picture = encode_jpeg(with_border(analysis))
         self.display.update(job.press, stage=Stage.ANSWERED, picture=picture, answer=answer)
 
     def __enter__(self) -> Self:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from pipeline.arrays import Image, Mask
 from pipeline.codec import decode, decode_mask, encode_jpeg
 from pipeline.errors import NoLesionError, UnreadableImageError
@@ -14,6 +16,10 @@ from pipeline.segment import segment
 from pipeline.signature import describe
 
 _PREVIEW_SIDE = 320  # pixels
+
+# Once it has freed one large block, glibc keeps freed memory instead of returning it after every
+# image (see mallopt(3)). Page faults otherwise take a sixth of an analysis.
+np.empty(30 * 2**20, np.uint8)
 
 
 @dataclass(frozen=True)

@@ -42,8 +42,9 @@ def describe_shape(border: Array) -> Shape:
     upright = np.zeros((2 * _UPRIGHT_RADIUS + 1,) * 2, np.uint8)
     points = (border - centre) @ axes[:, ::-1] * scale + _UPRIGHT_RADIUS
     cv2.fillPoly(upright, [np.rint(points).astype(np.int32)], 1)
-    squares = (np.arange(-_UPRIGHT_RADIUS, _UPRIGHT_RADIUS + 1) / scale) ** 2
-    ellipse = squares / major + squares[:, None] / minor <= 4
+    squares = np.arange(-_UPRIGHT_RADIUS, _UPRIGHT_RADIUS + 1) ** 2
+    long, short = 2 * np.sqrt([major, minor]) * scale + 0.5  # a filled polygon includes its edge
+    ellipse = squares / long**2 + squares[:, None] / short**2 <= 1
 
     def overlap(other: Array) -> float:
         return float(np.count_nonzero(upright & other) / np.count_nonzero(upright | other))

@@ -18,6 +18,7 @@ _WIDEST = 11
 _STRAIGHT_FOR = 19
 _SHORTEST = 34
 _DIRECTIONS = 12
+_DENSEST = 0.3  # share of the image; any more is noise or fabric, and leaves no skin to paint from
 # Darkness below the surrounding skin, in grey levels: a hair is this dark all along, and much
 # darker somewhere.
 _FAINT, _CLEAR = 6, 15
@@ -41,9 +42,11 @@ def find_hair(image: Image) -> Mask:
     clear = np.bincount(labels[strength >= _CLEAR], minlength=count)
     length = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT])
     is_hair = (length >= _SHORTEST) & (clear >= _SHORTEST / 3)
-    if not is_hair.any():
+    if not 0 < boxes[is_hair, cv2.CC_STAT_AREA].sum() < _DENSEST * depth.size:
         return np.zeros(depth.shape, bool)
-    return cv2.dilate(as_bytes(np.take(is_hair, np.asarray(labels, np.int32))), np.ones((3, 3), np.uint8)).view(bool)
+    return cv2.dilate(
+        as_bytes(np.take(is_hair, np.asarray(labels, np.int32))), np.ones((3, 3), np.uint8)
+    ).view(bool)
 
 
 def paint_over(image: Image, hair: Mask) -> Image:

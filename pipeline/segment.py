@@ -36,7 +36,7 @@ def segment(image: Image, field: Mask) -> Mask:
     contrast = _contrast(resize(image, small), rim, (x, y, radius2 - radius2[rim].mean()))
     core = _core(contrast * np.exp(-_FALL_OFF * radius2) * seen, seen, radius2)
     least = max(_LEAST_CONTRAST, _LEAST_RATIO * float(np.median(contrast[rim])))
-    if not core.any() or np.percentile(contrast[core], 75) < least:
+    if not core.any() or np.percentile(cv2.blur(contrast, (3, 3))[core], 75) < least:
         return np.zeros_like(field)
     hull = fill(cv2.convexHull(outline(core))[:, 0], core.shape)
     depth = cv2.GaussianBlur((1 - _HULL) * _depth(core) + _HULL * _depth(hull), (0, 0), 2)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from functools import cached_property
 
 import numpy as np
@@ -37,7 +38,9 @@ class Atlas:
     @classmethod
     def load(cls, store: Store) -> "Atlas":
         # The revision is read first, so a write in between causes a reload rather than a loss.
-        return cls(revision=revision(store), entries=read_cases(store))
+        current = revision(store)
+        with closing(read_cases(store)) as entries:
+            return cls(entries, current)
 
     @cached_property
     def mix(self) -> Counter[str]:

@@ -1,6 +1,7 @@
 """The cases, and what is derived from their images: signatures and previews."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass, fields
 
 from pipeline.names import SIGNATURE_VERSION
@@ -40,12 +41,16 @@ def revision(store: Store) -> str | None:
     return value
 
 
-def read_cases(store: Store) -> Iterator[tuple[Case, bytes | None]]:
-    """Every case at one instant, with its signature if it has one of this version."""
+def read_cases(store: Store) -> Generator[tuple[Case, bytes | None], None, None]:
+    """Every case at one instant, with its signature if it has one of this version.
+
+    Until it is exhausted or closed, this thread sees no later write and can make none.
+    """
     columns = ", ".join(f"cases.{field.name}" for field in fields(Case)[:-1])
     sql = f"SELECT {columns}, whole_field, signature FROM {_WITH_SIGNATURES}"
-    for row in store.db.execute(sql, [SIGNATURE_VERSION]):
-        yield Case(*row[:-1]), row[-1]
+    with closing(store.db.execute(sql, [SIGNATURE_VERSION])) as rows:
+        for row in rows:
+            yield Case(*row[:-1]), row[-1]
 
 
 def undescribed(store: Store) -> list[str]:

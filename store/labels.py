@@ -31,7 +31,7 @@ _HEADINGS = {
     "breslow": ("mel thick mm",),
 }
 _KNOWN = {heading for headings in _HEADINGS.values() for heading in headings}
-_NOT_GIVEN = {"na", "n/a", "#n/a", "nan", "null", "none", "unknown", ""}
+_NOT_GIVEN = {"na", "n/a", "#n/a", "nan", "null", ""}
 
 
 @dataclass(frozen=True)

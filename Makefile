@@ -1,0 +1,38 @@
+PYTHON ?= python3
+# The public collections, for `bench`, `weights` and the accuracy tests: see docs/development.md.
+DATA ?= ../shared/data
+BIN := .venv/bin
+export OPENBLAS_NUM_THREADS := 1
+
+.PHONY: demo test lint browser bench weights
+
+demo: .venv/installed
+	$(BIN)/lesionary demo
+
+test: lint browser
+	LESIONARY_IMAGES="$(DATA)" $(BIN)/pytest -q
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+browser: .venv/installed-dev
+	command -v chromium || command -v chromium-browser || $(BIN)/playwright install --with-deps chromium \
+		|| (apt-get update && apt-get install -y chromium)
+
+bench: .venv/installed-dev
+	$(BIN)/python -m scripts.bench "$(DATA)" build/bench
+
+weights: .venv/installed
+	$(BIN)/python -m scripts.weights "$(DATA)"
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+	touch $@

@@ -1,0 +1,93 @@
+import contextlib
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from device.simulator import simulate
+from pipeline.codec import FORMATS, decode, read_file
+from pipeline.errors import UnreadableImageError
+from tests.samples import as_file
+
+IMAGE = simulate(3, size=(120, 90)).image
+GREY = np.dstack([IMAGE[..., 1]] * 3)
+DEEP = IMAGE.astype(np.uint16) * 257
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        (as_file(IMAGE[..., 1]), GREY),
+        (as_file(Image.fromarray(IMAGE).convert("RGBA")), IMAGE),
+        (as_file(Image.fromarray(IMAGE[..., 1]).convert("LA")), GREY),
+        (as_file(Image.fromarray(IMAGE[..., 1]).convert("P")), GREY),
+        (as_file(Image.fromarray(IMAGE).convert("CMYK"), "TIFF"), IMAGE),
+        (as_file(DEEP[..., 1]), GREY),
+        (as_file(DEEP[..., 1], "TIFF"), GREY),
+        (cv2.imencode(".png", DEEP[..., ::-1])[1].tobytes(), IMAGE),
+        (cv2.imencode(".tiff", DEEP[..., ::-1])[1].tobytes(), IMAGE),
+    ],
+    ids=["grey", "RGBA", "LA", "palette", "CMYK", "grey16", "grey16-tiff", "RGB16", "RGB16-tiff"],
+)
+def test_every_kind_of_pixel_reads_as_rgb(file, expected):
+    assert np.array_equal(decode(file).image, expected)
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "WEBP"])
+@pytest.mark.parametrize(("orientation", "turns"), [(1, 0), (3, 2), (6, 1), (8, 3)])
+def test_a_rotated_file_comes_out_upright(format, orientation, turns):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    decoded = decode(as_file(np.rot90(IMAGE, turns), format, exif=exif))
+    assert decoded.size == (120, 90)
+    assert np.abs(decoded.image.astype(int) - IMAGE).mean() < 3
+
+
+def test_a_large_jpeg_is_reduced_but_keeps_its_size():
+    decoded = decode(as_file(cv2.resize(IMAGE, (1920, 1080)), "JPEG"), min_side=520)
+    assert (decoded.size, decoded.image.shape) == ((1920, 1080), (540, 960, 3))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_truncated_file_is_refused(format):
+    file = as_file(IMAGE, format)
+    with pytest.raises(UnreadableImageError, match="truncated"):
+        decode(file[: len(file) * 2 // 3])
+
+
+@pytest.mark.parametrize("side", [7100, 12_000, 60_000])
+def test_a_huge_image_is_refused_from_its_header_alone(side):
+    file = as_file(IMAGE)
+    header = b"IHDR" + struct.pack(">II", side, side) + file[24:29]
+    with pytest.raises(UnreadableImageError, match="50 megapixels"):
+        decode(file[:12] + header + struct.pack(">I", zlib.crc32(header)) + file[33:])
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"), [(b"", "not a JPEG"), (b"text", "not a JPEG"), (as_file(IMAGE[:9]), "less")]
+)
+def test_what_is_no_usable_image_is_refused(file, cause):
+    with pytest.raises(UnreadableImageError, match=cause):
+        decode(file)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(st.sampled_from(FORMATS), st.dictionaries(st.integers(0, 200), st.integers(0, 255)))
+def test_a_damaged_file_is_read_or_refused_and_never_crashes(format, damage):
+    file = bytearray(as_file(IMAGE, format))
+    for place, byte in damage.items():
+        file[place] = byte
+    with contextlib.suppress(UnreadableImageError):
+        assert decode(bytes(file)).image.shape[2] == 3
+
+
+def test_a_missing_file_and_a_folder_are_told_apart(tmp_path):
+    with pytest.raises(UnreadableImageError, match="no such file"):
+        read_file(tmp_path / "a.jpg")
+    with pytest.raises(UnreadableImageError, match="not a file"):
+        read_file(tmp_path)

@@ -1,0 +1,55 @@
+"""Simulated files and collections for the tests."""
+
+import csv
+import io
+from functools import cache
+
+from PIL import Image
+
+from clinic.accounts import CONSOLE
+from clinic.import_plan import plan_import
+from clinic.importing import import_collection
+from device.cameras import simulated_photograph
+from device.simulator import bare_skin
+
+photograph = cache(simulated_photograph)
+
+
+def as_file(image, format="PNG", **options):
+    file = io.BytesIO()
+    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(
+        file, format, **options
+    )
+    return file.getvalue()
+
+
+def skin_file():
+    return as_file(bare_skin(1), "JPEG")
+
+
+def write_table(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list({name: 0 for row in rows for name in row}))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def make_collection(folder, seeds, **columns):
+    """A folder of `N.jpg` with its `labels.csv`. A column is a function of the seed."""
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    rows = []
+    for seed in seeds:
+        file, diagnosis = photograph(seed)
+        (folder / "images" / f"{seed}.jpg").write_bytes(file)
+        row = {"image": f"{seed}.jpg", "lesion_id": f"L{seed}", "diagnosis": diagnosis}
+        rows.append(row | {name: column(seed) for name, column in columns.items()})
+    write_table(folder / "labels.csv", rows)
+    return folder
+
+
+def run_import(store, folder, **options):
+    return import_collection(store, plan_import(store, folder, **options), CONSOLE)
+
+
+def jaccard(a, b):
+    return (a & b).sum() / (a | b).sum()
