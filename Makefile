@@ -23,10 +23,10 @@ browser: .venv/installed-dev
 		|| (apt-get update && apt-get install -y chromium)
 
 bench: .venv/installed-dev
-	$(BIN)/python -m scripts.bench "$(DATA)" build/bench
+	$(BIN)/python -m scripts.bench "$(DATA)" build/atlas
 
 weights: .venv/installed
-	$(BIN)/python -m scripts.weights "$(DATA)"
+	$(BIN)/python -m scripts.weights "$(DATA)" build/atlas
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

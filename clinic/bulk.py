@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -47,6 +47,19 @@ def in_parallel(
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def each_in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress = no_progress
+) -> list[Result]:
+    """Every item's result. The first refusal ends it."""
+    results: list[Result] = []
+    for _, result in in_parallel(work, items):
+        if isinstance(result, LesionaryError):
+            raise result
+        results.append(result)
+        progress(len(results), len(items))
+    return results
 
 
 def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:

@@ -48,7 +48,7 @@ def search(
         weights,
         lesions=atlas.lesions,
         ties=atlas.ties,
-        rows=atlas.rows_without(patient) if patient else None,
+        rows=atlas.rows_where(lambda case: case.patient != patient) if patient else None,
         top=top,
         exhaustive=exhaustive,
     )

@@ -1,5 +1,6 @@
 """What the store holds, and how it is doing. Loads none of the pipeline's libraries."""
 
+import json
 import shutil
 from dataclasses import dataclass
 
@@ -22,12 +23,14 @@ class Status:
     whole_field_cases: int
     signature_version: str
     signatures_to_compute: int
+    last_refit: str | None  # when, and how it ended
     store_bytes: int
     free_bytes: int
 
 
 def status(store: Store) -> Status:
     fields = cases.count_by(store, "whole_field")
+    refit = json.loads(store.setting("last_refit") or "null")
     return Status(
         data=str(store.folder),
         simulated=store.simulated,
@@ -41,6 +44,7 @@ def status(store: Store) -> Status:
         whole_field_cases=sum(n for whole, n in fields.items() if whole),
         signature_version=SIGNATURE_VERSION,
         signatures_to_compute=fields.get(None, 0),
+        last_refit=refit and f"{refit['time']}: {refit['reason']}",
         store_bytes=(store.folder / FILE_NAME).stat().st_size,
         free_bytes=shutil.disk_usage(store.folder).free,
     )

@@ -13,13 +13,13 @@ from clinic.accounts import Clinician
 from clinic.screen import Display, Stage
 from clinic.search import search
 from clinic.signatures import load_atlas
+from clinic.weights import current
 from device.feed import Feed
 from pipeline.analysis import analyse
 from pipeline.codec import encode_jpeg
 from pipeline.drawing import with_border
 from pipeline.errors import CameraError, EmptyAtlasError, NoLesionError, StoreError
 from pipeline.regions import fit_within
-from pipeline.weights import shipped
 from store import cases, changes
 from store.atlas import Atlas
 from store.database import Store
@@ -149,7 +149,7 @@ class Station:
         """Load the compiled kernels now rather than at the first press."""
         if atlas.cases:
             file, _ = cases.source_files(self._store, atlas.cases[0].capture)
-            search(atlas, analyse(file, labelled=True).signature, shipped("overall"))
+            search(atlas, analyse(file, labelled=True).signature, current(self._store))
         self._ready = True
 
     def _report(self, done: int, total: int) -> None:
@@ -160,7 +160,7 @@ class Station:
     def _answer(self, job: _Job, atlas: Atlas) -> None:
         try:
             analysis = analyse(job.file)
-            answer = search(atlas, analysis.signature, shipped("overall"))
+            answer = search(atlas, analysis.signature, current(self._store))
         except NoLesionError:
             self.display.update(job.press, stage=Stage.NO_LESION)
             return

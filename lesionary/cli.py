@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from lesionary.commands import atlas, daemon, images
+from lesionary.commands import atlas, daemon, images, learning, thesis
 from lesionary.settings import default_data_folder
 from lesionary.terminal import harmless
 from pipeline.errors import LesionaryError
@@ -40,5 +40,11 @@ def main(context: click.Context, data: Path) -> None:
     context.obj = data
 
 
-for command in (*atlas.COMMANDS, *images.COMMANDS, *daemon.COMMANDS):
+for command in (
+    *atlas.COMMANDS,
+    *images.COMMANDS,
+    *learning.COMMANDS,
+    *thesis.COMMANDS,
+    *daemon.COMMANDS,
+):
     main.add_command(command)

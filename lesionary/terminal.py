@@ -9,7 +9,12 @@ from pathlib import Path
 
 import click
 
+from pipeline.names import RANKINGS
+
 PATH = click.Path(path_type=Path, readable=False)
+by_option = click.option(
+    "--by", type=click.Choice(RANKINGS), default="overall", help="Which channels count."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
 
 

@@ -57,7 +57,8 @@ def analyse(file: bytes, *, border: bytes | None = None, labelled: bool = False)
     found = bool(mask.any())
     if not found and not labelled:
         raise NoLesionError
-    return Analysis(frame.size, view, Lesion(cleaned, mask if found else view.field), not found)
+    lesion = Lesion(cleaned, mask if found else view.field, view.field)
+    return Analysis(frame.size, view, lesion, not found)
 
 
 def depilate(file: bytes) -> Image:

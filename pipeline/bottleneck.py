@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike
 from pipeline.arrays import Array
 from pipeline.kernel import kernel
 
+_ROUNDING = 1 + 1e-9  # only ever makes a scan longer
+
 
 def bottleneck_matrix(queries: Iterable[ArrayLike], targets: Iterable[ArrayLike]) -> Array:
     """The distance from each query to each target, as a (queries, targets) float array.
@@ -65,7 +67,7 @@ def distances(query: Array, lines: int, points: Array, spans: Array) -> Array:
     longest = len(query)
     for i in range(len(spans)):
         longest = max(longest, spans[i, 2] - spans[i, 0])
-    links, slack = np.empty((4, longest), np.int32), np.empty(longest)
+    links, slack = np.empty((3, longest), np.int32), np.empty(longest)
     result = np.full(len(spans), np.inf)
     a = query[lines:]
     for i in range(len(spans)):
@@ -76,6 +78,7 @@ def distances(query: Array, lines: int, points: Array, spans: Array) -> Array:
         delta = 0.0
         for k in range(lines):
             delta = max(delta, abs(np.float64(query[k, 0]) - np.float64(points[start + k, 0])))
+        delta = _least_distance(b, a, _least_distance(a, b, delta))
         result[i] = _cover(b, a, _cover(a, b, delta, links, slack), links, slack)
     return result
 
@@ -92,6 +95,21 @@ def _gap(a: Array, i: int, b: Array, j: int) -> float:
 
 
 @kernel
+def _least_distance(a: Array, b: Array, delta: float) -> float:
+    """Raise δ to what the longest-lived points need, even if each had its best partner."""
+    for i in range(len(a)):
+        least = life = _half_life(a, i)
+        if life <= delta:
+            break
+        for j in range(len(b)):
+            if least <= delta or life - _half_life(b, j) > least * _ROUNDING:
+                break
+            least = min(least, _gap(a, i, b, j))
+        delta = max(delta, least)
+    return delta
+
+
+@kernel
 def _cover(a: Array, b: Array, delta: float, links: Array, slack: Array) -> float:
     """The least δ ≥ `delta` at which each point of `a` with half-life above δ has a partner in `b`.
 
@@ -99,7 +117,7 @@ def _cover(a: Array, b: Array, delta: float, links: Array, slack: Array) -> floa
     """
     if len(a) == 0 or _half_life(a, 0) <= delta:
         return delta
-    owner, partner, via, unseen = links[0], links[1], links[2], links[3]
+    owner, partner, via = links[0], links[1], links[2]
     owner[: len(b)] = -1
     first_free = 0
     for i in range(len(a)):
@@ -119,28 +137,28 @@ def _cover(a: Array, b: Array, delta: float, links: Array, slack: Array) -> floa
             continue
         # Grow alternating paths from i, cheapest link first, until one ends on a free point of b
         # or it is as cheap to leave i, and so every later point, alone.
-        left, current = len(b), i
-        for j in range(left):
-            unseen[j], slack[j] = j, np.inf
+        current, reach, j, way_out = i, 0, -1, life
         while True:
-            best, cost = -1, np.inf
-            for k in range(left):
-                j = unseen[k]
-                gap = _gap(a, current, b, j)
-                if gap < slack[j]:
-                    slack[j], via[j] = gap, current
-                if slack[j] <= delta and owner[j] < 0:
-                    best, cost = k, slack[j]
-                    break
-                if slack[j] < cost:
-                    best, cost = k, slack[j]
-            if life <= cost:
-                return life
-            delta, j = max(delta, cost), unseen[best]
-            if owner[j] < 0:
+            # Two points are at least as far apart as their half-lives, which ends the scan early.
+            nearest, cost, own_life = -1, np.inf, _half_life(a, current)
+            for k in range(len(b)):
+                if k == reach:
+                    if own_life - _half_life(b, k) > way_out * _ROUNDING:
+                        break
+                    slack[k], reach = np.inf, reach + 1
+                gap = _gap(a, current, b, k)
+                via[k] = current if gap < slack[k] else via[k]
+                slack[k] = min(gap, slack[k])
+                if owner[k] < 0 and slack[k] < way_out:
+                    j, way_out = k, slack[k]
+                    if way_out <= delta:
+                        break
+                elif 0 <= slack[k] <= cost:
+                    nearest, cost = k, slack[k]
+            if way_out <= max(cost, delta):
                 break
-            left -= 1
-            unseen[best], current = unseen[left], owner[j]
+            delta, current, slack[nearest] = max(delta, cost), owner[nearest], -1  # -1 is visited
+        delta = max(delta, way_out)
         while j >= 0:
             owner[j] = via[j]
             partner[via[j]], j = j, partner[via[j]]

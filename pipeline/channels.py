@@ -8,7 +8,8 @@ import numpy as np
 from pipeline.arrays import Array
 from pipeline.descriptors import Shape, colour_histogram
 from pipeline.lesion import Lesion
-from pipeline.packs import Diagrams, Numbers, Pack, Vectors
+from pipeline.packs import Diagrams, Numbers, Pack, Spectra, Vectors
+from pipeline.pigment import BLUENESS, LIGHT, RED, YELLOW
 from pipeline.size_graph import FUNCTIONS, measure
 
 
@@ -40,7 +41,28 @@ CHANNELS = (
     Channel(
         "histogram", "colour", Vectors, lambda lesion: colour_histogram(lesion.image, lesion.mask)
     ),
+    Channel("least_red", "colour", Diagrams, lambda x: x.pigment.as_photographed(RED)),
+    Channel("light_zones", "colour", Diagrams, lambda x: x.pigment.zones(LIGHT)),
+    Channel("light_patches", "colour", Diagrams, lambda x: x.pigment.patches(LIGHT, peaks=True)),
+    Channel("red_patches", "colour", Diagrams, lambda x: x.pigment.patches(RED, peaks=True)),
+    Channel("yellow_patches", "colour", Diagrams, lambda x: x.pigment.patches(YELLOW, peaks=True)),
+    Channel(
+        "brown_patches", "colour", Diagrams, lambda x: x.pigment.patches(BLUENESS, peaks=False)
+    ),
+    Channel("blue_core", "colour", Diagrams, lambda x: x.pigment.core(BLUENESS)),
+    Channel("dark_dots", "texture", Diagrams, lambda x: x.pigment.dots(LIGHT, peaks=False)),
+    Channel("red_dots", "texture", Diagrams, lambda x: x.pigment.dots(RED, peaks=True)),
+    Channel("yellow_dots", "texture", Diagrams, lambda x: x.pigment.dots(YELLOW, peaks=True)),
+    Channel("light_spectrum", "texture", Spectra, lambda x: x.pigment.spectrum(LIGHT, peaks=True)),
+    Channel("grey_spectrum", "texture", Spectra, lambda x: x.pigment.spectrum(RED, peaks=False)),
+    Channel(
+        "yellow_spectrum", "texture", Spectra, lambda x: x.pigment.spectrum(YELLOW, peaks=True)
+    ),
+    Channel("light_variegation", "colour", Numbers, lambda x: x.pigment.variegation(LIGHT)),
+    Channel("red_variegation", "colour", Numbers, lambda x: x.pigment.variegation(RED)),
+    Channel("yellow_variegation", "colour", Numbers, lambda x: x.pigment.variegation(YELLOW)),
 )
+DESCRIPTORS = (*(field.name for field in fields(Shape)), "histogram")  # the thesis's nine
 
 
 def select(by: str) -> list[str]:
@@ -49,7 +71,7 @@ def select(by: str) -> list[str]:
         "overall": CHANNELS,
         "classical": CHANNELS,
         "thesis": [channel for channel in CHANNELS if channel.name in FUNCTIONS],
-        "persistence": [channel for channel in CHANNELS if channel.pack is Diagrams],
+        "persistence": [channel for channel in CHANNELS if channel.pack in (Diagrams, Spectra)],
     }.get(by) or [channel for channel in CHANNELS if channel.group == by]
     if not chosen:
         raise ValueError(f"there is no ranking by {by!r}")

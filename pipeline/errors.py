@@ -27,6 +27,10 @@ class LabelError(LesionaryError):
     """A label table, or one of its rows, cannot be understood."""
 
 
+class MatrixError(LesionaryError):
+    """Distance matrices cannot be read, written or fitted."""
+
+
 class StoreError(LesionaryError):
     """The data folder cannot be used."""
 

@@ -75,6 +75,10 @@ class Vectors:
         return _euclidean(query, self._vectors[rows])
 
 
+class Spectra(Vectors):
+    """Vectors of a diagram's persistences."""
+
+
 @kernel
 def _profiles(points: Array, spans: Array) -> Array:
     """A column per diagram: its line's birth, then its largest persistences, padded with 0."""

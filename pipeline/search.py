@@ -41,10 +41,7 @@ def nearest(
     if len(pending) == 0:
         return []
     query, factors = descriptions(signature), weights.factors
-    bounds = np.zeros(len(index), np.float32)
-    if not exhaustive:
-        for name, factor in factors.items():
-            bounds += index.packs[name].bounds(query[name]) * np.float32(factor)
+    bounds = index.bounds(query, {} if exhaustive else factors)
     column = np.array(list(factors.values()))[:, None]
     best, parts, totals = pending[:0], np.empty((len(factors), 0)), np.empty(0)
     size = len(pending) if exhaustive else _FIRST_BATCH
@@ -54,10 +51,8 @@ def nearest(
         batch, pending = pending[:size], pending[size:]
         best = np.concatenate([best, batch])
         parts = np.hstack([parts, index.distances(query, list(factors), batch) * column])
-        totals = parts.cumsum(axis=0)[-1]  # unlike sum(), in one order whatever the batch
-        order = np.lexsort((ties[best], totals))
-        firsts = np.sort(np.unique(lesions[best[order]], return_index=True)[1])
-        keep = order[firsts[:top]]
+        totals = weighted_sum(parts)
+        keep = best_of_each_lesion(totals, lesions[best], ties[best])[:top]
         best, parts, totals = best[keep], parts[:, keep], totals[keep]
         if len(best) == top:
             pending = pending[bounds[pending] <= totals[-1] * _ROUNDING]
@@ -66,3 +61,16 @@ def nearest(
         Match(row, total, dict(zip(factors, part, strict=True)))
         for row, total, part in zip(best.tolist(), totals.tolist(), parts.T.tolist(), strict=True)
     ]
+
+
+def weighted_sum(parts: Array) -> Array:
+    """Sum the channels' rows. Unlike `sum`, it rounds alike however many columns there are."""
+    total: Array = parts.cumsum(axis=0)[-1]
+    return total
+
+
+def best_of_each_lesion(totals: Array, lesions: Array, ties: Array) -> Array:
+    """The place of each lesion's nearest case, nearest first."""
+    order = np.lexsort((ties, totals))
+    best: Array = order[np.sort(np.unique(lesions[order], return_index=True)[1])]
+    return best

@@ -55,3 +55,10 @@ class Index:
     def distances(self, query: dict[str, Array], names: Sequence[str], rows: Array) -> Array:
         """The (channels, rows) exact distances from a query's descriptions."""
         return np.array([self.packs[name].distances(query[name], rows) for name in names])
+
+    def bounds(self, query: dict[str, Array], factors: dict[str, float]) -> Array:
+        """A lower bound of every row's weighted distance, but for float32 rounding."""
+        total = np.zeros(len(self), np.float32)
+        for name, factor in factors.items():
+            total += self.packs[name].bounds(query[name]) * np.float32(factor)
+        return total

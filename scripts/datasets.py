@@ -3,6 +3,10 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from clinic.accounts import CONSOLE
+from clinic.import_plan import plan_import
+from clinic.importing import Summary, import_collection
+from store.database import Store
 from store.labels import Label, read_labels
 
 NAMES = ("ham10000", "isic2017", "acral")
@@ -15,3 +19,8 @@ def images(data: Path, name: str, folds: Collection[int] | None = None) -> list[
 
 def mask_of(image: Path) -> Path:
     return image.parent.parent / "masks" / f"{image.stem}.png"
+
+
+def stock(store: Store, data: Path) -> list[Summary]:
+    """Import whatever the store lacks of the collections."""
+    return [import_collection(store, plan_import(store, data / name), CONSOLE) for name in NAMES]

@@ -1,7 +1,7 @@
 """The atlas: every case, with its signature in flat arrays."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
 
@@ -47,9 +47,19 @@ class Atlas:
         """How many lesions have each diagnosis."""
         return Counter({case.lesion: case.diagnosis for case in self.cases}.values())
 
-    def rows_without(self, patient: str) -> Array:
-        return np.flatnonzero([case.patient != patient for case in self.cases])
+    @cached_property
+    def people(self) -> Array:
+        return _ranks([case.person for case in self.cases])
+
+    @cached_property
+    def diagnoses(self) -> Array:
+        return np.array([case.diagnosis for case in self.cases], dtype=object)
+
+    def rows_where(self, wanted: Callable[[Case], bool]) -> Array:
+        """Rows in the order of their images' hashes: shuffled, yet the same on every device."""
+        rows = np.flatnonzero([wanted(case) for case in self.cases])
+        return rows[np.argsort(self.ties[rows])]
 
 
 def _ranks(keys: list[str]) -> Array:
-    return np.unique(np.array(keys, dtype=np.bytes_), return_inverse=True)[1]
+    return np.unique(np.array([key.encode() for key in keys], np.bytes_), return_inverse=True)[1]

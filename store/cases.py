@@ -34,6 +34,11 @@ class Case:
     subtype: str | None
     whole_field: bool
 
+    @property
+    def person(self) -> str:
+        """Whose lesion it is; where nobody knows, the lesion stands for a person."""
+        return self.patient or self.source_patient or self.lesion
+
 
 def revision(store: Store) -> str | None:
     """A value that changes whenever the cases may have."""
@@ -63,6 +68,20 @@ def count_by(store: Store, column: str) -> dict[str | None, int]:
     """How many cases have each value of a field of `Case`, commonest first."""
     sql = f"SELECT {column}, count(*) FROM {_WITH_SIGNATURES} GROUP BY 1 ORDER BY 2 DESC, 1"
     return dict(store.db.execute(sql, [SIGNATURE_VERSION]).fetchall())
+
+
+def judgements(store: Store) -> list[tuple[str, str, str, bool]]:
+    """Latest first: a capture, whose it is, the case that it was compared with, and the verdict."""
+    sql = """
+        SELECT capture,
+            coalesce(patients.alias_of, patients.id, lesions.source_patient, lesions.id, capture),
+            compared_with, similar
+        FROM judgements JOIN captures ON captures.id = capture
+        LEFT JOIN lesions AS filed ON filed.id = captures.lesion
+        LEFT JOIN lesions ON lesions.id = coalesce(filed.alias_of, filed.id)
+        LEFT JOIN patients ON patients.id = lesions.patient
+        ORDER BY judgements.rowid DESC"""
+    return store.db.execute(sql).fetchall()
 
 
 def source_files(store: Store, capture: str) -> tuple[bytes, bytes | None]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from store.database import Store
-from store.records import Border, Capture, Record, Showing, now, random_id
+from store.records import Adoption, Border, Capture, Judgement, Record, Showing, now, random_id
 
 _TABLES = {kind.table: kind for kind in Record.__subclasses__()}
 
@@ -67,10 +67,17 @@ def apply(store: Store, change: Change) -> None:
     _insert(store, record.table, row, f"ON CONFLICT (id) DO UPDATE SET {updates}")
     if isinstance(record, Border):
         store.db.execute("DELETE FROM signatures WHERE capture = ?", [record.id])
-    # A press writes these two, and must not cost a reload of the atlas.
+    # A press, a judgement or a refit must not cost a reload of the atlas.
     new_capture = isinstance(record, Capture) and not record.covered and change.supersedes == "[]"
-    if not new_capture and not isinstance(record, Showing):
+    if not new_capture and not isinstance(record, Showing | Judgement | Adoption):
         store.set_setting("atlas_revision", change.id)
+
+
+def history(store: Store, kind: type[Record], subject: str) -> list[dict[str, Any]]:
+    """The content of each change to a record, in the order in which they were applied."""
+    sql = "SELECT content FROM changes WHERE kind = ? AND subject = ? AND content IS NOT NULL"
+    rows = store.db.execute(f"{sql} ORDER BY rowid", [kind.table, subject])
+    return [json.loads(content) for (content,) in rows]
 
 
 def _insert(store: Store, table: str, row: dict[str, Any], conflict: str = "") -> None:

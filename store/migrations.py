@@ -108,3 +108,25 @@ def first_schema(db: Database) -> None:
             LEFT JOIN patients ON patients.id = lesions.patient
             WHERE covered AND confirmed_by IS NOT NULL;
     """)
+
+
+@migrations()
+def weights_and_judgements(db: Database) -> None:
+    db.executescript("""
+        CREATE TABLE judgements (
+            id TEXT PRIMARY KEY,
+            change TEXT NOT NULL REFERENCES changes,
+            capture TEXT NOT NULL REFERENCES captures,
+            compared_with TEXT NOT NULL REFERENCES captures,
+            similar INTEGER NOT NULL
+        ) STRICT;
+        CREATE TABLE adoptions (
+            id TEXT PRIMARY KEY,
+            change TEXT NOT NULL REFERENCES changes,
+            weights TEXT,
+            previous TEXT,
+            reason TEXT NOT NULL,
+            evidence INTEGER NOT NULL,
+            rolled_back INTEGER NOT NULL
+        ) STRICT;
+    """)

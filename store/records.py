@@ -96,3 +96,25 @@ class Showing(Record):
     capture: str
     weights: str  # JSON
     cases: str  # JSON: [capture id, distance] for each, nearest first
+
+
+@dataclass(frozen=True)
+class Judgement(Record):
+    """One clinician's word on whether a case looks like a capture."""
+
+    table = "judgements"
+    capture: str
+    compared_with: str
+    similar: bool
+
+
+@dataclass(frozen=True)
+class Adoption(Record):
+    """The weights in use; `id` is the ranking's name."""
+
+    table = "adoptions"
+    weights: str | None  # JSON, or None for the shipped ones, as in the next
+    previous: str | None
+    reason: str
+    evidence: int  # how many cases and judgements there were
+    rolled_back: bool = False

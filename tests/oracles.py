@@ -51,3 +51,17 @@ def bottleneck(a, b):
         if (maximum_bipartite_matching(csr_array(costs <= cost)) >= 0).all():
             return cost
     return 0.0
+
+
+def least_squares_in_full(matrices, melanoma, triple):
+    """The thesis's equations 5.4 to 5.8, or with a triple 5.19 and 5.26, with every row."""
+    scaled, count = matrices / matrices.max(axis=(1, 2), keepdims=True), len(melanoma)
+    if triple is None:
+        t = [-1 / melanoma.sum() if m else 1 / (~melanoma).sum() for m in melanoma]
+        return (scaled @ t).T, np.array(
+            [(1 if m else -1) * count / (2 * count - 2) for m in melanoma]
+        )
+    r, s, t = triple
+    wanted = np.array([[r if a != b else t if a else s for a in melanoma] for b in melanoma])
+    np.fill_diagonal(wanted, 0)
+    return scaled.reshape(len(scaled), -1).T, wanted.ravel()

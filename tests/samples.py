@@ -4,6 +4,7 @@ import csv
 import io
 from functools import cache
 
+import numpy as np
 from PIL import Image
 
 from clinic.accounts import CONSOLE
@@ -53,3 +54,13 @@ def run_import(store, folder, **options):
 
 def jaccard(a, b):
     return (a & b).sum() / (a | b).sum()
+
+
+def distance_matrices(seed, channels, count=30):
+    """Distances that tell melanomas apart more or less, and which lesions those are."""
+    chance = np.random.default_rng(seed)
+    melanoma = chance.permutation(count) < count // 3
+    places = chance.normal(size=(channels, count)) + chance.uniform(0, 2, (channels, 1)) * melanoma
+    return np.abs(places[:, :, None] - places[:, None]) * chance.uniform(
+        1, 99, (channels, 1, 1)
+    ), melanoma

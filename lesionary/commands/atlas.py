@@ -80,7 +80,7 @@ def status(data: Path, as_json: bool) -> None:
         elif isinstance(value, bool):
             say(f"{title}: {'yes' if value else 'no'}")
         else:
-            say(f"{title}: {value:,}" if isinstance(value, int) else f"{title}: {value}")
+            say(f"{title}: {value:,}" if isinstance(value, int) else f"{title}: {value or 'none'}")
     return None
 
 

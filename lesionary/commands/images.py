@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from clinic import notices
-from lesionary.terminal import PATH, json_option, progress, say, say_json
+from lesionary.terminal import PATH, by_option, json_option, progress, say, say_json
 from pipeline.errors import LesionaryError
-from pipeline.names import BORDER_METHODS, RANKINGS
+from pipeline.names import BORDER_METHODS
 from store.folders import list_images, printable
 
 if TYPE_CHECKING:
@@ -22,9 +22,6 @@ images_argument = click.argument(
     "images", metavar="IMAGE_OR_FOLDER...", nargs=-1, required=True, type=PATH
 )
 out_option = click.option("--out", required=True, type=PATH, help="The folder to write to.")
-by_option = click.option(
-    "--by", type=click.Choice(RANKINGS), default="overall", help="Which channels count."
-)
 
 
 @click.command()
@@ -54,14 +51,14 @@ def search(
     from clinic.bulk import in_parallel
     from clinic.files import search_file, write_sheet
     from clinic.signatures import load_atlas
-    from pipeline.weights import shipped
+    from clinic.weights import current
     from store.database import Store
 
     refused = False
     with Store(data, simulated=None) as store:
         with progress("Preparing the atlas") as report:
             atlas = load_atlas(store, report)
-        weights = shipped(by)
+        weights = current(store, by)
         for path, found in in_parallel(
             lambda path: search_file(atlas, path, weights, top=top, exhaustive=exhaustive), paths
         ):

@@ -10,10 +10,7 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from clinic.accounts import CONSOLE
 from clinic.files import search_file
-from clinic.import_plan import plan_import
-from clinic.importing import import_collection
 from clinic.search import Answer, search
 from clinic.signatures import load_atlas
 from pipeline.codec import decode, encode_jpeg
@@ -27,13 +24,7 @@ from store.database import Store
 
 def stock(store: Store, data: Path) -> bool:
     """Import what is missing, on every core."""
-    summaries, seconds = timed(
-        lambda: [
-            import_collection(store, plan_import(store, data / name), CONSOLE)
-            for name in datasets.NAMES
-        ],
-        1,
-    )
+    summaries, seconds = timed(lambda: datasets.stock(store, data), 1)
     added, skipped = sum(s.added for s in summaries), sum(len(s.skipped) for s in summaries)
     whole = sum(len(s.whole_field) for s in summaries)
     figures = f"{added:,} added in {seconds:.0f} s, {whole} by their whole field, {skipped} skipped"

@@ -60,6 +60,7 @@ def test_a_truncated_file_is_refused(format):
         decode(file[: len(file) * 2 // 3])
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [7100, 12_000, 60_000])
 def test_a_huge_image_is_refused_from_its_header_alone(side):
     file = as_file(IMAGE)

@@ -2,15 +2,21 @@ import cv2
 import numpy as np
 import pytest
 
+from device.simulator import simulate
 from pipeline.channels import CHANNELS, select
 from pipeline.lesion import Lesion
 from pipeline.names import RANKINGS, SIGNATURE_VERSION
+from pipeline.pigment import LIGHT
 from pipeline.regions import fill
-from pipeline.signature import describe, descriptions
+from pipeline.signature import Index, describe, descriptions
 from pipeline.size_graph import measure, total_variation
 from pipeline.weights import shipped
 
 PLAIN = np.full((450, 600, 3), (150, 100, 60), np.uint8)
+
+
+def on_skin(image, mask, **options):
+    return Lesion(image, mask, np.ones_like(mask), **options)
 
 
 def polar(radius):
@@ -22,7 +28,7 @@ def polar(radius):
 @pytest.mark.parametrize("angle", [0, 30, 75])
 def test_an_ellipse_has_its_textbook_measures_at_any_angle(angle):
     mask = cv2.ellipse(np.zeros((450, 600), np.uint8), (300, 225), (160, 80), angle, 0, 360, 1, -1)
-    shape = Lesion(PLAIN, mask > 0).shape
+    shape = on_skin(PLAIN, mask > 0).shape
     assert shape.diameter == pytest.approx(320, rel=0.01)
     assert shape.eccentricity == pytest.approx(0.75**0.5, abs=0.01)
     assert shape.form_factor == pytest.approx(0.841, abs=0.02)
@@ -31,7 +37,7 @@ def test_an_ellipse_has_its_textbook_measures_at_any_angle(angle):
 
 
 def test_a_tall_triangle_is_symmetric_about_its_major_axis_only():
-    triangle = Lesion(
+    triangle = on_skin(
         PLAIN, fill(np.int32([[100, 150], [100, 300], [500, 225]]), PLAIN.shape)
     ).shape
     assert triangle.major_symmetry > 0.95
@@ -40,7 +46,7 @@ def test_a_tall_triangle_is_symmetric_about_its_major_axis_only():
 
 
 def test_haralick_circularity_is_the_mean_radius_over_its_deviation():
-    shape = Lesion(PLAIN, polar(lambda t: 150 + 15 * np.cos(4 * t))).shape
+    shape = on_skin(PLAIN, polar(lambda t: 150 + 15 * np.cos(4 * t))).shape
     assert np.exp(shape.circularity) == pytest.approx(150 / (15 / 2**0.5), rel=0.05)
 
 
@@ -50,7 +56,7 @@ def test_each_notch_and_each_dark_spot_is_one_corner_point(block):
     for x, blue in (250, 10), (300, 20), (350, 45):
         cv2.circle(image, (x, 225), 14, (150, 100, blue), -1)
     mask = polar(lambda t: 150 + 30 * np.cos(5 * t))
-    graph = Lesion(image, mask, block=block).graph
+    graph = on_skin(image, mask, block=block).graph
     assert graph.inside.sum() == pytest.approx(mask.sum() / block**2, rel=0.02)
     assert measure(graph, "blue").tolist() == [[10, 255], [20, 60], [45, 60]]
     assert measure(graph, "red").tolist() == [[150, 255]]
@@ -68,7 +74,7 @@ def test_total_variation_sums_the_differences_from_eight_neighbours():
 def test_the_thinnest_lesion_has_finite_descriptions(extent):
     mask = np.zeros((450, 600), bool)
     mask[: extent[0], -extent[1] :] = True
-    lesion = Lesion(PLAIN, mask)
+    lesion = on_skin(PLAIN, mask)
     assert np.isfinite(list(vars(lesion.shape).values())).all()
     assert all(len(part) % 2 == 0 < len(part) for part in descriptions(describe(lesion)).values())
 
@@ -84,3 +90,25 @@ def test_the_shipped_weights_fit_these_signatures(by):
     assert (weights.version, list(weights.shares)) == (SIGNATURE_VERSION, select(by))
     assert sum(weights.shares.values()) == pytest.approx(1)
     assert min(weights.scales.values()) > 0
+
+
+def test_colours_relative_to_the_skin_survive_other_light():
+    drawn = simulate(3, diagnosis="melanoma")
+    dim = np.rint(drawn.image * (0.85, 0.75, 0.7)).astype(np.uint8)
+    index = Index([describe(on_skin(drawn.image, drawn.mask))])
+    query, scales = descriptions(describe(on_skin(dim, drawn.mask))), shipped("overall").scales
+    for name in "light_zones", "red_patches", "blue_core", "yellow_variegation":
+        assert index.distances(query, [name], np.array([0])) < scales[name] / 3
+    assert index.distances(query, ["blue"], np.array([0])) > scales["blue"] / 3
+
+
+def test_a_light_spot_is_a_peak_and_more_spots_raise_the_spectrum():
+    def pigment(spots):
+        image = PLAIN.copy()
+        for x in range(spots):
+            cv2.circle(image, (200 + 50 * x, 225), 12, (220, 190, 170), -1)
+        return on_skin(image, polar(lambda t: 170 + 0 * t)).pigment
+
+    points = pigment(3).patches(LIGHT, peaks=True).astype(int)
+    assert (points[:, 1] - points[:, 0] > 20).sum() == 3
+    assert pigment(5).spectrum(LIGHT, peaks=True)[2] > pigment(3).spectrum(LIGHT, peaks=True)[2]

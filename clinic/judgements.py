@@ -1,0 +1,52 @@
+"""Clinicians' "similar" and "not similar", which the refit learns from."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from clinic.accounts import Clinician
+from clinic.bulk import each_in_parallel
+from clinic.signatures import derive
+from pipeline.arrays import Array
+from pipeline.errors import LesionaryError
+from pipeline.fit.neighbourhood import Judgements
+from pipeline.signature import descriptions
+from store import cases, changes
+from store.atlas import Atlas
+from store.database import Store
+from store.records import Capture, Judgement, derived_id
+
+_MOST_CAPTURES = 500  # the latest; each costs an analysis
+
+
+def judge(store: Store, capture: str, case: str, similar: bool, clinician: Clinician) -> None:
+    """Record whether a case looks like a capture. A change of mind amends it."""
+    with store.transaction():
+        if not (store.get(Capture, capture) and store.get(Capture, case)):
+            raise LesionaryError("there is no such capture")
+        key = derived_id("judgement", capture, case, clinician.id)
+        changes.write(store, Judgement(key, capture, case, similar), clinician.id)
+
+
+def judged_pairs(
+    store: Store,
+    atlas: Atlas,
+    scales: dict[str, float],
+    candidates: Sequence[int] | Array,
+    may_fit: Callable[[str], bool],
+) -> Judgements:
+    """The judgements of these atlas rows, against captures of people whom a fit may see."""
+    rows = {atlas.cases[row].capture: row for row in candidates}
+    judged: dict[str, list[tuple[int, bool]]] = {}
+    for capture, person, case, similar in cases.judgements(store):
+        wanted = capture in judged or len(judged) < _MOST_CAPTURES
+        if wanted and case in rows and may_fit(person):
+            judged.setdefault(capture, []).append((rows[case], similar))
+
+    def measure(capture: str) -> Array:
+        query = descriptions(derive(*cases.source_files(store, capture)).signature)
+        return atlas.index.distances(query, list(scales), np.array([r for r, _ in judged[capture]]))
+
+    distances = np.hstack([np.empty((len(scales), 0)), *each_in_parallel(measure, list(judged))])
+    verdicts = np.array([verdict for pairs in judged.values() for _, verdict in pairs], bool)
+    return Judgements(distances / np.array(list(scales.values()))[:, None], verdicts)

@@ -1,0 +1,48 @@
+"""The weights in use, their history, and going back one step."""
+
+import json
+from dataclasses import dataclass
+
+from clinic.accounts import Clinician
+from pipeline.errors import LesionaryError
+from pipeline.weights import Weights, shipped
+from store import changes
+from store.database import Store
+from store.records import Adoption
+
+
+def current(store: Store, by: str = "overall") -> Weights:
+    """The adopted weights if they fit these signatures, and otherwise the shipped ones."""
+    adoption = store.get(Adoption, by)
+    if adoption and adoption.weights:
+        weights = Weights(**json.loads(adoption.weights))
+        if weights.version == shipped(by).version:
+            return weights
+    return shipped(by)
+
+
+def roll_back(store: Store, by: str, clinician: Clinician) -> None:
+    """Return to the weights from before the last adoption."""
+    with store.transaction():
+        last = store.get(Adoption, by)
+        if last is None or last.rolled_back:
+            raise LesionaryError("there is no adoption to roll back")
+        undone = Adoption(by, last.previous, None, "rolled back", last.evidence, rolled_back=True)
+        changes.write(store, undone, clinician.id)
+
+
+@dataclass(frozen=True)
+class Event:
+    time: str
+    clinician: str
+    reason: str
+    shares: dict[str, float] | None  # None for the shipped weights
+
+
+def history(store: Store, by: str) -> list[Event]:
+    events = []
+    for content in changes.history(store, Adoption, by):
+        weights = json.loads(content["record"]["weights"] or "{}")
+        reason = content["record"]["reason"]
+        events.append(Event(content["time"], content["clinician"], reason, weights.get("shares")))
+    return events

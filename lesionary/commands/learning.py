@@ -1,0 +1,164 @@
+"""Commands that fit the weights and measure retrieval."""
+
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from lesionary.terminal import PATH, by_option, folds_option, json_option, progress, say, say_json
+
+if TYPE_CHECKING:
+    from clinic.evaluate import Evaluation, Summary
+
+_COLUMNS = ("melanoma_auc", "missed_share", "precision_at_10", "normalised_average_rank")
+
+
+@click.command()
+@by_option
+@click.option("--history", "show_history", is_flag=True, help="List past adoptions instead.")
+@click.option("--rollback", is_flag=True, help="Undo the last adoption instead.")
+@json_option
+@click.pass_obj
+def refit(data: Path, by: str, show_history: bool, rollback: bool, as_json: bool) -> None:
+    """Fit new weights, and adopt them if they are clearly better on unseen patients."""
+    os.nice(19)  # a capture always comes first
+
+    from clinic import weights
+    from clinic.accounts import CONSOLE
+    from store.database import Store
+
+    with Store(data, simulated=None) as store:
+        if rollback:
+            weights.roll_back(store, by, CONSOLE)
+        if rollback or show_history:
+            events = weights.history(store, by)
+            if as_json:
+                say_json([asdict(event) for event in events])
+            else:
+                for line in [f"{e.time}  {e.reason}" for e in events] or ["No adoption yet."]:
+                    say(line)
+            return
+
+        from clinic.refit import refit
+
+        with progress("Refitting") as report:
+            outcome = refit(store, CONSOLE, by=by, progress=report)
+    if as_json:
+        say_json(asdict(outcome))
+        return
+    if outcome.trials:
+        whose = "the clinic's own" if outcome.own_patients else "all held-out"
+        say(f"On {outcome.held_out:,} lesions of {whose} patients:")
+        say(f"{'':26}agreement    gain   noise  melanomas missed")
+    for t in outcome.trials:
+        say(f"{t.name:26}{t.agreement:9.3f} {t.gain:+7.3f} {t.noise:7.3f} {t.missed:17}")
+    say(f"{'Adopted new' if outcome.adopted else 'Kept the current'} weights: {outcome.reason}.")
+
+
+@click.command()
+@click.option("--queries", "folder", type=PATH, help="A labelled folder to ask with; never stored.")
+@folds_option
+@by_option
+@click.option("--diagnoses", metavar="LIST", help="Only these, as queries and as atlas.")
+@click.option("--collection", metavar="NAME", help="Only this one, as queries and as atlas.")
+@click.option("--report", "page", type=PATH, help="Write plots and misses to this HTML file.")
+@json_option
+@click.pass_obj
+def evaluate(
+    data: Path,
+    folder: Path | None,
+    folds: set[int] | None,
+    by: str,
+    diagnoses: str | None,
+    collection: str | None,
+    page: Path | None,
+    as_json: bool,
+) -> None:
+    """Measure retrieval, on the atlas itself or on an outside collection."""
+    if page and page.suffix.lower() not in (".html", ".htm"):
+        raise click.UsageError("--report takes an .html name")
+
+    from clinic import queries, weights
+    from clinic.evaluate import evaluate
+    from clinic.signatures import load_atlas
+    from store.database import Store
+    from store.vocabulary import read_diagnosis
+
+    wanted = diagnoses and {read_diagnosis(word.strip()).diagnosis for word in diagnoses.split(",")}
+    with Store(data, simulated=None) as store:
+        with progress("Preparing the atlas") as report:
+            atlas = load_atlas(store, report)
+        if folder:
+            asking, skipped = queries.from_folder(store, folder, folds)
+        else:
+            asking, skipped = queries.from_atlas(store, atlas, folds), []
+        for row in skipped:
+            say(f"Skipped line {row.line}, {row.image}: {row.reason}", err=True)
+        with progress("Evaluating") as report:
+            evaluation = evaluate(
+                atlas,
+                asking,
+                weights.current(store, by),
+                without_folds=folds if folds and not folder else (),
+                only=lambda case: (
+                    (not wanted or case.diagnosis in wanted)
+                    and collection in (None, case.collection)
+                ),
+                progress=report,
+            )
+        if as_json:
+            say_json(_as_json(evaluation) | {"skipped": [asdict(row) for row in skipped]})
+        else:
+            _print(evaluation)
+        if page:
+            from clinic.report import write_report
+
+            write_report(store, evaluation, page)
+    sys.exit(1 if skipped else 0)
+
+
+def _as_json(evaluation: "Evaluation") -> dict[str, object]:
+    def flat(summary: "Summary") -> dict[str, object]:
+        return {
+            "queries": summary.queries,
+            "lesions": summary.lesions,
+            **{name: e.value for name, e in summary.measures.items()},
+            "intervals": {name: [e.low, e.high] for name, e in summary.measures.items()},
+        }
+
+    return {
+        "by": evaluation.weights.by,
+        "atlas_cases": evaluation.atlas_cases,
+        **flat(evaluation.overall),
+        **{
+            f"per_{title}": {name: flat(summary) for name, summary in members.items()}
+            for title, members in evaluation.groups.items()
+        },
+        "weights": evaluation.weights.shares,
+        "other_weightings": evaluation.other_weightings,
+    }
+
+
+def _print(evaluation: "Evaluation") -> None:
+    overall = evaluation.overall
+    say(
+        f"{overall.queries:,} queries of {overall.lesions:,} lesions against "
+        f"{evaluation.atlas_cases:,} cases, by {evaluation.weights.by}, with 95% intervals"
+    )
+    for name, e in overall.measures.items():
+        say(f"  {name.replace('_', ' '):26}{e.value:7.3f}  ({e.low:.3f} to {e.high:.3f})")
+    for title in "diagnosis", "collection", "confirmation":
+        say()
+        say(
+            f"{title:26}queries  {'melanoma AUC':18}{'missed':18}{'precision at 10':18}average rank"
+        )
+        for name, summary in evaluation.groups[title].items():
+            found = (summary.measures.get(column) for column in _COLUMNS)
+            cells = (f"{e.value:.3f} {e.low:.2f}-{e.high:.2f}   " if e else " " * 18 for e in found)
+            say(f"  {name:24}{summary.queries:7}  {''.join(cells)}".rstrip())
+
+
+COMMANDS = (refit, evaluate)
