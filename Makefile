@@ -23,7 +23,7 @@ browser: .venv/installed-dev
 		|| (apt-get update && apt-get install -y chromium)
 
 bench: .venv/installed-dev
-	$(BIN)/python -m scripts.bench "$(DATA)" build/atlas
+	$(BIN)/python -m scripts.bench "$(DATA)" build/atlas $(BENCH)
 
 weights: .venv/installed
 	$(BIN)/python -m scripts.weights "$(DATA)" build/atlas

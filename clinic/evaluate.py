@@ -13,6 +13,7 @@ from pipeline import scores
 from pipeline.arrays import Array
 from pipeline.channels import CHANNELS
 from pipeline.errors import LesionaryError
+from pipeline.familiarity import is_familiar
 from pipeline.scores import VOTERS, Estimate, Score
 from pipeline.search import best_of_each_lesion, weighted_sum
 from pipeline.signature import descriptions
@@ -40,6 +41,7 @@ class Summary:
 class Evaluation:
     weights: Weights
     atlas_cases: int
+    trained_on: int  # queries left out for that reason
     asked: list[Asked]
     overall: Summary
     groups: dict[str, dict[str, Summary]]  # by diagnosis, by collection and so on
@@ -70,17 +72,27 @@ def evaluate(
     *,
     without_folds: Collection[int] = (),
     only: Callable[[Case], bool] = lambda _: True,
+    others: dict[str, Array] | None = None,
     progress: Progress = no_progress,
 ) -> Evaluation:
-    """Ask each query. The atlas loses `without_folds`, unless it has nothing else."""
-    queries = [query for query in queries if only(query.case)]
+    """Ask each query. The atlas loses `without_folds`, unless it has nothing else.
+
+    `others` are factors to compare instead of the usual ones. They must leave out the pattern,
+    because cases that the network was trained on then ask too.
+    """
+    wanted = [query for query in queries if only(query.case)]
+    queries = wanted
+    if others is None:
+        queries = [query for query in wanted if not atlas.was_trained_on(*query.case.identities)]
+    if wanted and not queries:
+        raise LesionaryError("the network was trained on every one of these queries")
     rows = atlas.rows_where(lambda case: only(case) and case.fold not in without_folds)
     rows = rows if len(rows) else atlas.rows_where(only)
     if not queries or not len(rows):
         raise LesionaryError(
             f"there is no {'case in the atlas' if queries else 'query'} to evaluate"
         )
-    others = _other_weightings(weights)
+    others = others or _other_weightings(weights)
     asker = _Asker(atlas, rows, weights, np.array(list(others.values())))
     asked = each_in_parallel(asker.ask, queries, progress)
     groups = {}
@@ -93,7 +105,9 @@ def evaluate(
     melanoma = np.array([each.score.is_melanoma for each in asked])
     aucs = [scores.auc(votes, melanoma) for votes in np.array([a.other_points for a in asked]).T]
     known = {name: float(auc) for name, auc in zip(others, aucs, strict=True) if np.isfinite(auc)}
-    return Evaluation(weights, len(rows), asked, _summary(asked), groups, known)
+    return Evaluation(
+        weights, len(rows), len(wanted) - len(queries), asked, _summary(asked), groups, known
+    )
 
 
 def _summary(asked: list[Asked]) -> Summary:
@@ -118,16 +132,14 @@ class _Asker:
         self._atlas, self._rows, self._weights, self._others = atlas, rows, weights, others
         self._own: dict[str, list[int]] = defaultdict(list)
         for place, row in enumerate(rows):
-            for key in _identities(atlas.cases[row]):
+            for key in atlas.cases[row].identities:
                 self._own[key].append(place)
         self._sources = Counter(_source(atlas.cases[row]) for row in rows)
         self._photographs = int(np.bincount(atlas.lesions[rows]).max())
 
     def ask(self, query: Query) -> Asked:
         atlas, case, weights = self._atlas, query.case, self._weights
-        rows = np.delete(
-            self._rows, [p for key in _identities(case) for p in self._own.get(key, [])]
-        )
+        rows = np.delete(self._rows, [p for key in case.identities for p in self._own.get(key, [])])
         lesions, is_melanoma = atlas.lesions[rows], case.diagnosis == "melanoma"
         try:
             signature = query.signature() if len(rows) else None
@@ -150,7 +162,7 @@ class _Asker:
         neighbours = [atlas.cases[row] for row in rows[order[:VOTERS]]]
         score = _with(
             score,
-            weights.is_familiar(totals[order[0]], len(order)),
+            is_familiar(atlas.index, signature, atlas.model, lesions=len(order), rows=rows),
             np.mean([n.collection == case.collection for n in neighbours]),
             np.mean([_source(n) == _source(case) for n in neighbours]),
             self._sources[_source(case)] / len(self._rows),
@@ -164,10 +176,6 @@ class _Asker:
         rows = rows[near]
         order = best_of_each_lesion(totals[near], self._atlas.lesions[rows], self._atlas.ties[rows])
         return scores.points(self._atlas.diagnoses[rows[order[:VOTERS]]] == "melanoma")
-
-
-def _identities(case: Case) -> set[str]:
-    return {case.lesion, case.person, case.image}
 
 
 def _source(case: Case) -> tuple[str | None, str | None]:

@@ -14,6 +14,7 @@ from pipeline import drawing
 from pipeline.analysis import Analysis, analyse, depilate
 from pipeline.codec import decode, encode_png, read_file
 from pipeline.errors import LesionaryError, NoLesionError
+from pipeline.model import Model
 from pipeline.weights import Weights
 from store import cases
 from store.atlas import Atlas
@@ -32,7 +33,7 @@ def search_file(
     atlas: Atlas, path: Path, weights: Weights, *, top: int = 10, exhaustive: bool = False
 ) -> Found:
     start = time.perf_counter()
-    analysis = analyse(read_file(path))
+    analysis = analyse(read_file(path), atlas.model)
     signature = analysis.signature
     described = time.perf_counter()
     answer = search(atlas, signature, weights, top=top, exhaustive=exhaustive)
@@ -58,11 +59,13 @@ def write_sheet(store: Store, query: Path, found: Found, out: Path) -> None:
     _write(out, encode_png(drawing.sheet(picture, tiles, notes)))
 
 
-def segment_files(paths: Sequence[Path], out: Path) -> Iterator[tuple[Path, LesionaryError | None]]:
+def segment_files(
+    paths: Sequence[Path], out: Path, model: Model | None
+) -> Iterator[tuple[Path, LesionaryError | None]]:
     """Write each image's mask. One with no lesion is refused, and its mask is all black."""
 
     def segment(file: bytes, target: Path) -> None:
-        analysis = analyse(file, labelled=True)
+        analysis = analyse(file, model, labelled=True)
         if analysis.whole_field:
             _write(target, encode_png(np.zeros(analysis.frame_size[::-1], bool)))
             raise NoLesionError

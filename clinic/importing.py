@@ -1,6 +1,7 @@
 """Add a labelled collection to the atlas. It can be stopped at any time and run again."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 from clinic.accounts import Clinician
 from clinic.bulk import Progress, in_batches, in_parallel, no_progress
@@ -8,6 +9,7 @@ from clinic.import_plan import Entry, Plan
 from clinic.signatures import derive
 from pipeline.codec import read_file
 from pipeline.errors import LesionaryError
+from pipeline.model import Model
 from store import cases, changes
 from store.cases import Derived
 from store.database import Store
@@ -40,7 +42,7 @@ def import_collection(
     work = [entry for entry in plan.entries if _has_news(store, entry)]
     summary.already_there = len(plan.entries) - len(work)
     progress(done := 0, len(work))
-    results = in_parallel(_describe, work)
+    results = in_parallel(partial(_describe, store.model), work)
     for batch in in_batches(
         results, lambda r: len(r[1].file) if isinstance(r[1], _Described) else 0
     ):
@@ -64,10 +66,10 @@ def _has_news(store: Store, entry: Entry) -> bool:
     )
 
 
-def _describe(entry: Entry) -> _Described:
+def _describe(model: Model | None, entry: Entry) -> _Described:
     file = read_file(entry.row.path)
     mask = read_file(entry.row.mask) if entry.row.mask else None
-    return _Described(file, mask, derive(file, mask))
+    return _Described(file, mask, derive(model, file, mask))
 
 
 def _save(

@@ -44,7 +44,7 @@ def judged_pairs(
             judged.setdefault(capture, []).append((rows[case], similar))
 
     def measure(capture: str) -> Array:
-        query = descriptions(derive(*cases.source_files(store, capture)).signature)
+        query = descriptions(derive(atlas.model, *cases.source_files(store, capture)).signature)
         return atlas.index.distances(query, list(scales), np.array([r for r, _ in judged[capture]]))
 
     distances = np.hstack([np.empty((len(scales), 0)), *each_in_parallel(measure, list(judged))])

@@ -36,7 +36,7 @@ def from_atlas(store: Store, atlas: Atlas, folds: Collection[int] | None) -> lis
 
 
 def from_folder(
-    store: Store, folder: Path, folds: Collection[int] | None
+    store: Store, atlas: Atlas, folder: Path, folds: Collection[int] | None
 ) -> tuple[list[Query], list[Skipped]]:
     """The folder's rows, and those that cannot be asked at all."""
     plan = plan_import(store, folder, folds=folds)
@@ -65,6 +65,6 @@ def from_folder(
             whole_field=False,
         )
         file = partial(read_file, row.path)
-        return Query(case, lambda: analyse(file()).signature, file)
+        return Query(case, lambda: analyse(file(), atlas.model).signature, file)
 
     return [query(entry) for entry in plan.entries], plan.skipped

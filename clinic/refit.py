@@ -16,11 +16,11 @@ from clinic.accounts import Clinician
 from clinic.bulk import Progress, each_in_parallel, no_progress
 from clinic.judgements import judged_pairs
 from clinic.signatures import load_atlas
-from clinic.weights import current
+from clinic.weights import current, default
 from pipeline.arrays import Array
 from pipeline.scores import VOTERS
 from pipeline.search import nearest
-from pipeline.weights import Weights, shipped
+from pipeline.weights import Weights
 from store import changes
 from store.atlas import Atlas
 from store.database import Store
@@ -59,8 +59,8 @@ def is_held_out(person: str) -> bool:
 def refit(
     store: Store, clinician: Clinician, *, by: str = "overall", progress: Progress = no_progress
 ) -> Outcome:
-    last, before = store.get(Adoption, by), current(store, by)
     atlas = load_atlas(store, progress)
+    last, before = store.get(Adoption, by), current(store, atlas.model, by)
     evidence = len(atlas.cases) + store.db.table("judgements").count
     if last and last.rolled_back and evidence < _GROWTH_AFTER_ROLLBACK * last.evidence:
         outcome, winner = Outcome(None, "too few new cases since the last rollback"), None
@@ -82,8 +82,10 @@ def _contest(
 ) -> tuple[Outcome, Weights | None]:
     usable = atlas.rows_where(lambda case: case.malignancy != "uncertain" and case.fold != 0)
     held = np.array([is_held_out(atlas.cases[row].person) for row in usable], bool)
-    pool, unseen = usable[~held], usable[held]
-    fitting = pool
+    fresh = np.array(
+        [not atlas.was_trained_on(*atlas.cases[row].identities) for row in usable], bool
+    )
+    pool, fitting, unseen = usable[~held], usable[~held & fresh], usable[held & fresh]
     if reason := _too_few(atlas, fitting) or _too_few(atlas, unseen):
         return Outcome(None, reason), None
     own = unseen[np.array([atlas.cases[row].collection is None for row in unseen])]
@@ -92,8 +94,10 @@ def _contest(
     own_patients = enough and not _too_few(atlas, own)
     queries = candidates.balanced(atlas, own if own_patients else unseen, _MOST_HELD_OUT)
 
-    prior = shipped(before.by)
-    judgements = judged_pairs(store, atlas, prior.scales, pool, lambda p: not is_held_out(p))
+    prior = default(atlas.model, before.by)
+    judgements = judged_pairs(
+        store, atlas, prior.scales, pool, lambda p: not (is_held_out(p) or atlas.was_trained_on(p))
+    )
     field = {
         "neighbourhood": candidates.neighbourhood(atlas, fitting, pool, prior, judgements),
         **candidates.least_squares(atlas, fitting, prior),
@@ -126,7 +130,10 @@ def _mix(atlas: Atlas, rows: Array) -> Counter[str]:
 def _too_few(atlas: Atlas, rows: Array) -> str | None:
     mix = _mix(atlas, rows)
     if len({*atlas.people[rows]}) < _LEAST_PEOPLE:
-        return f"too few cases: it takes {_LEAST_PEOPLE} people to fit on, and as many to test on"
+        return (
+            f"too few cases: it takes {_LEAST_PEOPLE} people to fit on and as many to test on, "
+            "outside fold 0 and the network's training"
+        )
     if sum(count >= _LEAST_OF_A_DIAGNOSIS for count in mix.values()) < 2:
         return "only one diagnosis has enough cases, and a fit needs two"
     return None

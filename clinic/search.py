@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from pipeline.errors import EmptyAtlasError
+from pipeline.familiarity import is_familiar
 from pipeline.search import nearest
 from pipeline.weights import Weights
 from store.atlas import Atlas
@@ -42,13 +43,14 @@ def search(
     exhaustive: bool = False,
 ) -> Answer:
     """The nearest `top` different lesions, none of them the `patient`'s own."""
+    rows = atlas.rows_where(lambda case: case.patient != patient) if patient else None
     matches = nearest(
         atlas.index,
         signature,
         weights,
         lesions=atlas.lesions,
         ties=atlas.ties,
-        rows=atlas.rows_where(lambda case: case.patient != patient) if patient else None,
+        rows=rows,
         top=top,
         exhaustive=exhaustive,
     )
@@ -58,4 +60,5 @@ def search(
     lesions = atlas.mix.total()
     shown = Counter(neighbour.case.diagnosis for neighbour in neighbours)
     tally = [Tally(name, count, atlas.mix[name] / lesions) for name, count in shown.most_common()]
-    return Answer(neighbours, weights.is_familiar(matches[0].distance, lesions), tally, weights)
+    familiar = is_familiar(atlas.index, signature, atlas.model, lesions=lesions, rows=rows)
+    return Answer(neighbours, familiar, tally, weights)

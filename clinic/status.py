@@ -4,7 +4,7 @@ import json
 import shutil
 from dataclasses import dataclass
 
-from pipeline.names import SIGNATURE_VERSION
+from pipeline.model import signature_version
 from store import cases
 from store.database import FILE_NAME, Store
 
@@ -42,7 +42,7 @@ def status(store: Store) -> Status:
         diagnoses=cases.count_by(store, "diagnosis"),
         collections={name: n for name, n in cases.count_by(store, "collection").items() if name},
         whole_field_cases=sum(n for whole, n in fields.items() if whole),
-        signature_version=SIGNATURE_VERSION,
+        signature_version=signature_version(store.model),
         signatures_to_compute=fields.get(None, 0),
         last_refit=refit and f"{refit['time']}: {refit['reason']}",
         store_bytes=(store.folder / FILE_NAME).stat().st_size,

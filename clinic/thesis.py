@@ -1,7 +1,7 @@
 """Repeat the thesis's experiment (§6.3) on lesions drawn from the atlas."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -77,7 +77,9 @@ def repeat(store: Store, atlas: Atlas, seed: int, progress: Progress = no_progre
 
     def at_block_8(row: int) -> bytes:
         file, border = cases.source_files(store, atlas.cases[row].capture)
-        return describe(analyse(file, border=border, labelled=True).lesion.at_block(8))
+        return describe(
+            replace(analyse(file, atlas.model, border=border, labelled=True).lesion, block=8)
+        )
 
     coarse = each_in_parallel(at_block_8, rows, progress)
     fine = [atlas.index.signature(row) for row in rows]

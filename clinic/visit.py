@@ -149,7 +149,11 @@ class Station:
         """Load the compiled kernels now rather than at the first press."""
         if atlas.cases:
             file, _ = cases.source_files(self._store, atlas.cases[0].capture)
-            search(atlas, analyse(file, labelled=True).signature, current(self._store))
+            search(
+                atlas,
+                analyse(file, atlas.model, labelled=True).signature,
+                current(self._store, atlas.model),
+            )
         self._ready = True
 
     def _report(self, done: int, total: int) -> None:
@@ -159,8 +163,8 @@ class Station:
 
     def _answer(self, job: _Job, atlas: Atlas) -> None:
         try:
-            analysis = analyse(job.file)
-            answer = search(atlas, analysis.signature, current(self._store))
+            analysis = analyse(job.file, atlas.model)
+            answer = search(atlas, analysis.signature, current(self._store, atlas.model))
         except NoLesionError:
             self.display.update(job.press, stage=Stage.NO_LESION)
             return

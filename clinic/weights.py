@@ -1,24 +1,33 @@
 """The weights in use, their history, and going back one step."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clinic.accounts import Clinician
-from pipeline.errors import LesionaryError
+from pipeline.errors import LesionaryError, ModelError
+from pipeline.model import Model, signature_version
 from pipeline.weights import Weights, shipped
 from store import changes
 from store.database import Store
 from store.records import Adoption
 
 
-def current(store: Store, by: str = "overall") -> Weights:
-    """The adopted weights if they fit these signatures, and otherwise the shipped ones."""
+def default(model: Model | None, by: str) -> Weights:
+    """The shipped weights, which apply to any model's signatures."""
+    if model is None and by == "pattern":
+        raise ModelError("there is no pattern without a model: see 'lesionary model'")
+    weights = shipped("classical" if model is None and by == "overall" else by)
+    return replace(weights, version=signature_version(model), by=by)
+
+
+def current(store: Store, model: Model | None, by: str = "overall") -> Weights:
+    """The adopted weights if they fit this model's signatures, and otherwise the shipped ones."""
     adoption = store.get(Adoption, by)
     if adoption and adoption.weights:
         weights = Weights(**json.loads(adoption.weights))
-        if weights.version == shipped(by).version:
+        if weights.version == signature_version(model):
             return weights
-    return shipped(by)
+    return default(model, by)
 
 
 def roll_back(store: Store, by: str, clinician: Clinician) -> None:

@@ -5,12 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from pipeline import network
 from pipeline.arrays import Image, Mask
 from pipeline.codec import decode, decode_mask, encode_jpeg
 from pipeline.errors import NoLesionError, UnreadableImageError
 from pipeline.field import WORKING_SIDE, View, find_view
 from pipeline.hair import find_hair, paint_over
 from pipeline.lesion import Lesion
+from pipeline.model import Model
 from pipeline.regions import fit_within, solid
 from pipeline.segment import segment
 from pipeline.signature import describe
@@ -27,11 +29,12 @@ class Analysis:
     frame_size: tuple[int, int]
     view: View
     lesion: Lesion
+    plausibility: float
     whole_field: bool  # no border was found, so the whole field of view stands for the lesion
 
     @cached_property
     def signature(self) -> bytes:
-        return describe(self.lesion)
+        return describe(self.lesion, self.plausibility)
 
     def frame_mask(self) -> Mask:
         """The lesion at the size of the file."""
@@ -42,23 +45,38 @@ class Analysis:
         return encode_jpeg(fit_within(self.view.image, _PREVIEW_SIDE))
 
 
-def analyse(file: bytes, *, border: bytes | None = None, labelled: bool = False) -> Analysis:
+def analyse(
+    file: bytes, model: Model | None, *, border: bytes | None = None, labelled: bool = False
+) -> Analysis:
     """Find the lesion in an image file, or take it from `border`, a mask file.
 
-    An image that is `labelled` is known to show a lesion, so it is never refused for lack of one.
+    With no `model`, the path is wholly classical. An image that is `labelled` is known to show a
+    lesion, so it is never refused for lack of one.
     """
     frame = decode(file, min_side=WORKING_SIDE)
     view = find_view(frame.image)
     cleaned = paint_over(view.image, find_hair(view.image))
+    reading = network.read(model, cleaned, view.field) if model else None
     if border is not None:
         mask = _given_mask(border, view, frame.size)
     else:
-        mask = segment(cleaned, view.field)
+        mask = _find_mask(cleaned, view.field, reading)
     found = bool(mask.any())
     if not found and not labelled:
         raise NoLesionError
-    lesion = Lesion(cleaned, mask if found else view.field, view.field)
-    return Analysis(frame.size, view, lesion, not found)
+    lesion = Lesion(
+        cleaned, mask if found else view.field, view.field, reading.pattern if reading else None
+    )
+    return Analysis(frame.size, view, lesion, reading.plausibility if reading else 0.0, not found)
+
+
+def _find_mask(image: Image, field: Mask, reading: network.Reading | None) -> Mask:
+    """The network outlines almost anything, so in doubt the classical method must agree."""
+    if reading is None or not reading.mask.any():
+        return segment(image, field)
+    return (
+        reading.mask if reading.plausibility >= 0 or segment(image, field).any() else field & False
+    )
 
 
 def depilate(file: bytes) -> Image:

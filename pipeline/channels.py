@@ -8,9 +8,12 @@ import numpy as np
 from pipeline.arrays import Array
 from pipeline.descriptors import Shape, colour_histogram
 from pipeline.lesion import Lesion
+from pipeline.model import PATTERN_LENGTH
 from pipeline.packs import Diagrams, Numbers, Pack, Spectra, Vectors
 from pipeline.pigment import BLUENESS, LIGHT, RED, YELLOW
 from pipeline.size_graph import FUNCTIONS, measure
+
+_BLANK = np.zeros(PATTERN_LENGTH, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ CHANNELS = (
     Channel("light_variegation", "colour", Numbers, lambda x: x.pigment.variegation(LIGHT)),
     Channel("red_variegation", "colour", Numbers, lambda x: x.pigment.variegation(RED)),
     Channel("yellow_variegation", "colour", Numbers, lambda x: x.pigment.variegation(YELLOW)),
+    Channel("pattern", "pattern", Vectors, lambda x: _BLANK if x.pattern is None else x.pattern),
 )
 DESCRIPTORS = (*(field.name for field in fields(Shape)), "histogram")  # the thesis's nine
 
@@ -69,7 +73,7 @@ def select(by: str) -> list[str]:
     """The names of the channels that a ranking uses."""
     chosen = {
         "overall": CHANNELS,
-        "classical": CHANNELS,
+        "classical": [channel for channel in CHANNELS if channel.name != "pattern"],
         "thesis": [channel for channel in CHANNELS if channel.name in FUNCTIONS],
         "persistence": [channel for channel in CHANNELS if channel.pack in (Diagrams, Spectra)],
     }.get(by) or [channel for channel in CHANNELS if channel.group == by]

@@ -31,6 +31,10 @@ class MatrixError(LesionaryError):
     """Distance matrices cannot be read, written or fitted."""
 
 
+class ModelError(LesionaryError):
+    """A model folder cannot be used, or there is no model where one is needed."""
+
+
 class StoreError(LesionaryError):
     """The data folder cannot be used."""
 

@@ -1,25 +1,26 @@
 """A lesion as the channels see it. What several of them need is worked out once."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
-from pipeline.arrays import Image, Mask
+from pipeline.arrays import Array, Image, Mask
 from pipeline.descriptors import Shape, centroid_distances, describe_shape
 from pipeline.pigment import Pigment, skin_colour
 from pipeline.regions import outline
 from pipeline.size_graph import SizeGraph, size_graph
 
 
+@dataclass(frozen=True)
 class Lesion:
-    def __init__(self, image: Image, mask: Mask, field: Mask, *, block: int = 4) -> None:
-        """`image` is hair-free and at the working size; `mask` is one region with no holes."""
-        self.image = image
-        self.mask = mask
-        self.field = field
-        self.block = block
-        self.border = outline(mask)
+    image: Image  # hair-free, at the working size
+    mask: Mask  # one region with no holes
+    field: Mask
+    pattern: Array | None = None  # the network's embedding, if there is a network
+    block: int = 4
 
-    def at_block(self, block: int) -> "Lesion":
-        return Lesion(self.image, self.mask, self.field, block=block)
+    @cached_property
+    def border(self) -> Array:
+        return outline(self.mask)
 
     @cached_property
     def pigment(self) -> Pigment:

@@ -1,9 +1,10 @@
 """A signature is all of a lesion's descriptions in one byte string; an index is many of them.
 
-Layout: one little-endian uint32 length per channel, then the descriptions, in the channels' order.
-Every length is even, so corner points can be read in place as pairs.
+Layout: one little-endian uint32 length per channel, then the descriptions, in the channels' order,
+then the plausibility as a float32. Every length is even, so corner points are read in place.
 """
 
+import struct
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -16,9 +17,18 @@ _HEADER = 4 * len(CHANNELS)
 _COLUMNS = {channel.name: column for column, channel in enumerate(CHANNELS)}
 
 
-def describe(lesion: Lesion) -> bytes:
-    parts = [channel.describe(lesion).tobytes() for channel in CHANNELS]
-    return np.array([len(part) for part in parts], "<u4").tobytes() + b"".join(parts)
+def describe(lesion: Lesion, plausibility: float = 0.0) -> bytes:
+    return assemble([channel.describe(lesion).tobytes() for channel in CHANNELS], plausibility)
+
+
+def assemble(parts: Sequence[bytes], plausibility: float = 0.0) -> bytes:
+    lengths = np.array([len(part) for part in parts], "<u4").tobytes()
+    return b"".join([lengths, *parts, struct.pack("<f", plausibility)])
+
+
+def plausibility(signature: bytes) -> float:
+    """Below 0 if the network found the picture unlike a dermoscopy of a lesion."""
+    return float(struct.unpack("<f", signature[-4:])[0])
 
 
 def descriptions(signature: bytes) -> dict[str, Array]:

@@ -7,16 +7,23 @@ from pathlib import Path
 import click
 import numpy as np
 
-from clinic import candidates
+from clinic import candidates, queries
+from clinic.evaluate import evaluate
 from clinic.signatures import load_atlas
+from pipeline import familiarity
+from pipeline.arrays import Array
 from pipeline.channels import select
-from pipeline.names import RANKINGS, SIGNATURE_VERSION
+from pipeline.model import signature_version
+from pipeline.names import RANKINGS
 from pipeline.signature import descriptions
-from pipeline.weights import FAMILIAR_SIZES, SHIPPED, Weights
+from pipeline.weights import SHIPPED, Weights
 from scripts import datasets
+from store.atlas import Atlas
 from store.database import Store
 
-_FAMILIAR_SHARE = 0.99
+_TRUST = (1, 0.75, 0.5, 0.25)  # how far to go from equal weights towards the fit
+_CHECKING_QUERIES = 1200  # of each collection
+_PATTERN_SHARE = 0.5  # of the prior for `overall`; chosen on fold 1
 
 
 @click.command()
@@ -27,27 +34,70 @@ def main(data: Path, folder: Path) -> None:
     with Store(folder) as store:
         datasets.stock(store, data)
         atlas = load_atlas(store)
+        checking = queries.from_atlas(store, atlas, [2, 3, 4])
     pool = atlas.rows_where(lambda case: case.fold != 0 and case.malignancy != "uncertain")
-    queries = pool[np.array([atlas.cases[row].fold == 1 for row in pool])]
-    rows, names = candidates.balanced(atlas, queries, len(queries)), select("overall")
-    index = atlas.index
+    asking = pool[np.array([atlas.cases[row].fold == 1 for row in pool])]
+    rows, names = candidates.balanced(atlas, asking, len(asking)), select("overall")
+    sample = {row: descriptions(atlas.index.signature(row)) for row in rows[::3]}
     pairs = np.array(
-        [
-            index.distances(descriptions(index.signature(row)), names, rows[rows != row])
-            for row in rows[::2]
-        ]
+        [atlas.index.distances(q, names, rows[rows != row]) for row, q in sample.items()]
     )
     scales = {name: float(np.median(pairs[:, k])) for k, name in enumerate(names)}
-    shipped = {}
-    for by in RANKINGS:
+
+    def equal(by: str) -> Weights:
         own = {name: scales[name] for name in select(by)}
-        prior = candidates.equal(Weights(SIGNATURE_VERSION, by, {}, own, []))
-        weights = candidates.neighbourhood(atlas, queries, pool, prior)
-        total = np.array([weights.factors.get(name, 0) for name in names]) @ pairs
-        others = np.random.default_rng(0).permuted(total, axis=1)
-        limits = [np.quantile(others[:, :n].min(axis=1), _FAMILIAR_SHARE) for n in FAMILIAR_SIZES]
-        shipped[by] = asdict(replace(weights, familiar_within=limits))
-    SHIPPED.write_text(json.dumps(shipped, indent=1) + "\n")
+        return candidates.equal(Weights(signature_version(atlas.model), by, {}, own))
+
+    fitted = {
+        by: candidates.neighbourhood(atlas, asking, pool, equal(by))
+        for by in RANKINGS
+        if "pattern" not in select(by)
+    }
+    shipped = _trusted(atlas, checking, fitted) | {"pattern": equal("pattern")}
+    prior = {name: (1 - _PATTERN_SHARE) * x for name, x in shipped["classical"].shares.items()}
+    overall = replace(equal("overall"), shares=prior | {"pattern": _PATTERN_SHARE})
+    shipped["overall"] = candidates.neighbourhood(atlas, asking, pool, overall)
+    factors = shipped["classical"].factors
+    bounds = [
+        atlas.index.bounds(query, factors)[rows[rows != row]] for row, query in sample.items()
+    ]
+    contents = {
+        "rankings": {by: asdict(shipped[by]) for by in RANKINGS},
+        "familiar_within": familiarity.calibrate(np.array(bounds)),
+    }
+    SHIPPED.write_text(json.dumps(contents, indent=1) + "\n")
+
+
+def _trusted(
+    atlas: Atlas, checking: list[queries.Query], fitted: dict[str, Weights]
+) -> dict[str, Weights]:
+    """Draw each fit towards equal weights until, on other folds, no collection loses by it."""
+    blends = {f"{by} {t}": _blend(fit, t) for by, fit in fitted.items() for t in (*_TRUST, 0)}
+    every = fitted["classical"]
+    others: dict[str, Array] = {
+        key: np.array([blend.factors.get(name, 0) for name in every.scales])
+        for key, blend in blends.items()
+    }
+
+    def aucs(name: str) -> dict[str, float]:
+        own = [query for query in checking if query.case.collection == name][:_CHECKING_QUERIES]
+        found = evaluate(
+            atlas, own, every, without_folds=[0], only=lambda c: c.collection == name, others=others
+        )
+        return found.other_weightings
+
+    tables, chosen = [aucs(name) for name in datasets.NAMES], {}
+    for by in fitted:
+        safe = (t for t in _TRUST if all(auc[f"{by} {t}"] >= auc[f"{by} 0"] for auc in tables))
+        trust = next(safe, 0)
+        chosen[by] = blends[f"{by} {trust}"]
+        print(f"{by}: {trust:.0%} of the fit")
+    return chosen
+
+
+def _blend(fit: Weights, trust: float) -> Weights:
+    powers = {name: share**trust for name, share in fit.shares.items()}
+    return replace(fit, shares={name: x / sum(powers.values()) for name, x in powers.items()})
 
 
 if __name__ == "__main__":

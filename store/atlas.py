@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from pipeline.arrays import Array
+from pipeline.model import Model
 from pipeline.signature import Index
 from store.cases import Case, read_cases, revision
 from store.database import Store
@@ -19,8 +20,9 @@ class IncompleteAtlasError(Exception):
 
 class Atlas:
     def __init__(
-        self, entries: Iterable[tuple[Case, bytes | None]], revision: str | None = None
+        self, entries: Iterable[tuple[Case, bytes | None]], model: Model | None, revision: str
     ) -> None:
+        self.model = model  # whatever is compared with these cases must come from it too
         self.revision = revision
         self.cases: list[Case] = []
 
@@ -38,9 +40,9 @@ class Atlas:
     @classmethod
     def load(cls, store: Store) -> "Atlas":
         # The revision is read first, so a write in between causes a reload rather than a loss.
-        current = revision(store)
-        with closing(read_cases(store)) as entries:
-            return cls(entries, current)
+        current, model = revision(store), store.model
+        with closing(read_cases(store, model)) as entries:
+            return cls(entries, model, current)
 
     @cached_property
     def mix(self) -> Counter[str]:
@@ -54,6 +56,10 @@ class Atlas:
     @cached_property
     def diagnoses(self) -> Array:
         return np.array([case.diagnosis for case in self.cases], dtype=object)
+
+    def was_trained_on(self, *identities: str) -> bool:
+        """Such a query would flatter the pattern channel, and starve the others in a fit."""
+        return self.model is not None and self.model.has_seen(*identities)
 
     def rows_where(self, wanted: Callable[[Case], bool]) -> Array:
         """Rows in the order of their images' hashes: shuffled, yet the same on every device."""

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, fields
 
-from pipeline.names import SIGNATURE_VERSION
+from pipeline.model import Model, signature_version
 from store.database import Store
 
 _WITH_SIGNATURES = "cases LEFT JOIN signatures AS s ON s.capture = cases.capture AND version = ?"
@@ -39,35 +39,41 @@ class Case:
         """Whose lesion it is; where nobody knows, the lesion stands for a person."""
         return self.patient or self.source_patient or self.lesion
 
+    @property
+    def identities(self) -> set[str]:
+        """Two cases that share one of these cannot test each other."""
+        return {self.image, self.lesion, self.person}
 
-def revision(store: Store) -> str | None:
-    """A value that changes whenever the cases may have."""
-    value: str | None = store.setting("atlas_revision")
-    return value
+
+def revision(store: Store) -> str:
+    """A value that changes whenever the cases or their signatures may have."""
+    return f"{store.setting('atlas_revision')} {signature_version(store.model)}"
 
 
-def read_cases(store: Store) -> Generator[tuple[Case, bytes | None], None, None]:
-    """Every case at one instant, with its signature if it has one of this version.
+def read_cases(
+    store: Store, model: Model | None
+) -> Generator[tuple[Case, bytes | None], None, None]:
+    """Every case at one instant, with its signature if it has one by this model.
 
     Until it is exhausted or closed, this thread sees no later write and can make none.
     """
     columns = ", ".join(f"cases.{field.name}" for field in fields(Case)[:-1])
     sql = f"SELECT {columns}, whole_field, signature FROM {_WITH_SIGNATURES}"
-    with closing(store.db.execute(sql, [SIGNATURE_VERSION])) as rows:
+    with closing(store.db.execute(sql, [signature_version(model)])) as rows:
         for row in rows:
             yield Case(*row[:-1]), row[-1]
 
 
-def undescribed(store: Store) -> list[str]:
-    """The captures of the cases that have no signature of this version."""
+def undescribed(store: Store, model: Model | None) -> list[str]:
+    """The captures of the cases that have no signature by this model."""
     sql = f"SELECT cases.capture FROM {_WITH_SIGNATURES} WHERE s.capture IS NULL"
-    return [capture for (capture,) in store.db.execute(sql, [SIGNATURE_VERSION])]
+    return [capture for (capture,) in store.db.execute(sql, [signature_version(model)])]
 
 
 def count_by(store: Store, column: str) -> dict[str | None, int]:
     """How many cases have each value of a field of `Case`, commonest first."""
     sql = f"SELECT {column}, count(*) FROM {_WITH_SIGNATURES} GROUP BY 1 ORDER BY 2 DESC, 1"
-    return dict(store.db.execute(sql, [SIGNATURE_VERSION]).fetchall())
+    return dict(store.db.execute(sql, [signature_version(store.model)]).fetchall())
 
 
 def judgements(store: Store) -> list[tuple[str, str, str, bool]]:
@@ -93,13 +99,14 @@ def source_files(store: Store, capture: str) -> tuple[bytes, bytes | None]:
 
 @dataclass(frozen=True)
 class Derived:
+    version: str
     signature: bytes
     whole_field: bool
     preview: bytes
 
 
 def save_derived(store: Store, capture: str, derived: Derived) -> None:
-    row = [capture, SIGNATURE_VERSION, derived.whole_field, derived.signature]
+    row = [capture, derived.version, derived.whole_field, derived.signature]
     store.db.execute("INSERT OR REPLACE INTO signatures VALUES (?, ?, ?, ?)", row)
     store.db.execute("INSERT OR REPLACE INTO previews VALUES (?, ?)", [capture, derived.preview])
 

@@ -13,10 +13,12 @@ from typing import Any, Self, TypeVar
 from sqlite_utils import Database
 
 from pipeline.errors import StoreError
+from pipeline.model import SHIPPED_MODEL, Model, load_model
 from store.migrations import migrations
 from store.records import Record, random_id
 
 FILE_NAME = "lesionary.sqlite"
+SHIPPED, CLASSICAL = "shipped", "classical"  # the model setting, unless it is a folder
 
 R = TypeVar("R", bound=Record)
 
@@ -69,6 +71,16 @@ class Store:
             self._local.db = Database(connection, execute_plugins=False)
         db: Database = self._local.db
         return db
+
+    @property
+    def model(self) -> Model | None:
+        """The model that the signatures are to come from, if any. It can change at any time."""
+        choice = self.setting("model") or SHIPPED
+        return (
+            None
+            if choice == CLASSICAL
+            else load_model(SHIPPED_MODEL if choice == SHIPPED else Path(choice))
+        )
 
     @contextmanager
     def _lock(self) -> Iterator[None]:

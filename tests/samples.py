@@ -12,7 +12,9 @@ from clinic.import_plan import plan_import
 from clinic.importing import import_collection
 from device.cameras import simulated_photograph
 from device.simulator import bare_skin
+from pipeline.model import load_model
 
+MODEL = load_model()
 photograph = cache(simulated_photograph)
 
 

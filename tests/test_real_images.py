@@ -3,15 +3,20 @@
 import numpy as np
 import pytest
 
+from clinic.import_plan import plan_import
 from scripts import datasets
 from scripts.bench.borders import jaccards
 from store.labels import read_labels
+from tests.samples import MODEL
 
 
-def test_borders_of_real_nevi_and_melanomas(real_data):
+@pytest.mark.parametrize(
+    ("model", "least"), [(MODEL, 0.88), (None, 0.81)], ids=["network", "classical"]
+)
+def test_borders_of_real_nevi_and_melanomas(real_data, model, least):
     images = datasets.images(real_data, "ham10000", [1])
     paths = [path for path, label in images if label.meaning.diagnosis in ("nevus", "melanoma")]
-    assert np.mean(jaccards(paths[::5])) >= 0.81
+    assert np.mean(jaccards(paths[::5], model)) >= least
 
 
 @pytest.mark.parametrize(
@@ -25,3 +30,10 @@ def test_borders_of_real_nevi_and_melanomas(real_data):
 def test_the_archives_own_tables_are_read_whole(real_data, name, diagnosis):
     table = read_labels(real_data / f"tables/isic-archive-{name}.csv")
     assert (table.skipped, table.labels[0].meaning.diagnosis) == ([], diagnosis)
+
+
+def test_a_resized_copy_of_a_training_image_is_known_and_fold_0_is_not(real_data, store):
+    for name in "ham10000", "native":
+        plan = plan_import(store, real_data / name, folds={0, 2} if name == "ham10000" else None)
+        seen = {(e.row.label.fold, MODEL.has_seen(e.row.sha256, e.lesion.id)) for e in plan.entries}
+        assert seen == {(0, False), (2, True)} if name == "ham10000" else any(s for _, s in seen)

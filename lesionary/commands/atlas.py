@@ -84,4 +84,22 @@ def status(data: Path, as_json: bool) -> None:
     return None
 
 
-COMMANDS = (import_, status)
+@click.command()
+@click.argument("choice", metavar="[shipped|classical|FOLDER]", required=False)
+@click.pass_obj
+def model(data: Path, choice: str | None) -> None:
+    """Show or choose the model that finds borders and patterns; 'classical' is none.
+
+    After a change, every signature is computed again before the next search.
+    """
+    from clinic.models import choose_model
+    from store.database import Store
+
+    with Store(data, simulated=None) as store:
+        if choice:
+            choose_model(store, choice)
+        chosen = store.model
+    say(f"{chosen.digest} in {chosen.folder}" if chosen else "classical: no network")
+
+
+COMMANDS = (import_, status, model)

@@ -58,7 +58,7 @@ def search(
     with Store(data, simulated=None) as store:
         with progress("Preparing the atlas") as report:
             atlas = load_atlas(store, report)
-        weights = current(store, by)
+        weights = current(store, atlas.model, by)
         for path, found in in_parallel(
             lambda path: search_file(atlas, path, weights, top=top, exhaustive=exhaustive), paths
         ):
@@ -116,15 +116,19 @@ def _print(name: str, found: "Found", simulated: bool) -> None:
 @click.command()
 @images_argument
 @out_option
-@click.option(
-    "--method", type=click.Choice(BORDER_METHODS), default="classical", expose_value=False
-)
-def segment(images: tuple[Path, ...], out: Path) -> None:
+@click.option("--method", type=click.Choice(BORDER_METHODS), help="[default: as for a search]")
+@click.pass_obj
+def segment(data: Path, images: tuple[Path, ...], out: Path, method: str | None) -> None:
     """Write each lesion's mask as OUT/STEM.png, at the image's size."""
     from clinic.files import segment_files
+    from clinic.models import model_in
+    from pipeline.model import load_model
 
     paths = list(dict.fromkeys(list_images(images)))
-    _report("Segmenting", segment_files(paths, out), len(paths))
+    model = None if method == "classical" else model_in(data)
+    if method == "network":
+        model = model or load_model()
+    _report("Segmenting", segment_files(paths, out, model), len(paths))
 
 
 @click.command()

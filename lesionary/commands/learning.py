@@ -92,7 +92,7 @@ def evaluate(
         with progress("Preparing the atlas") as report:
             atlas = load_atlas(store, report)
         if folder:
-            asking, skipped = queries.from_folder(store, folder, folds)
+            asking, skipped = queries.from_folder(store, atlas, folder, folds)
         else:
             asking, skipped = queries.from_atlas(store, atlas, folds), []
         for row in skipped:
@@ -101,7 +101,7 @@ def evaluate(
             evaluation = evaluate(
                 atlas,
                 asking,
-                weights.current(store, by),
+                weights.current(store, atlas.model, by),
                 without_folds=folds if folds and not folder else (),
                 only=lambda case: (
                     (not wanted or case.diagnosis in wanted)
@@ -131,6 +131,7 @@ def _as_json(evaluation: "Evaluation") -> dict[str, object]:
 
     return {
         "by": evaluation.weights.by,
+        "left_out_as_trained_on": evaluation.trained_on,
         "atlas_cases": evaluation.atlas_cases,
         **flat(evaluation.overall),
         **{
@@ -148,6 +149,8 @@ def _print(evaluation: "Evaluation") -> None:
         f"{overall.queries:,} queries of {overall.lesions:,} lesions against "
         f"{evaluation.atlas_cases:,} cases, by {evaluation.weights.by}, with 95% intervals"
     )
+    if evaluation.trained_on:
+        say(f"{evaluation.trained_on:,} more did not ask, as the network was trained on them")
     for name, e in overall.measures.items():
         say(f"  {name.replace('_', ' '):26}{e.value:7.3f}  ({e.low:.3f} to {e.high:.3f})")
     for title in "diagnosis", "collection", "confirmation":

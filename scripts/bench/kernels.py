@@ -29,7 +29,7 @@ def run(data: Path) -> Iterator[bool]:
     yield _corner_points("600×450", full)
     yield _corner_points("camera files", native)
 
-    graphs = [analyse(file, labelled=True).lesion.graph for file in files]
+    graphs = [analyse(file, None, labelled=True).lesion.graph for file in files]
     diagrams = [corner_points(g.colours[..., 2], g.inside) for g in graphs]
     queries, targets = diagrams[:30], diagrams[30:]
     ours, own_time = timed(lambda: bottleneck_matrix(queries, targets))

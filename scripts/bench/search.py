@@ -22,15 +22,6 @@ from store.atlas import Atlas
 from store.database import Store
 
 
-def stock(store: Store, data: Path) -> bool:
-    """Import what is missing, on every core."""
-    summaries, seconds = timed(lambda: datasets.stock(store, data), 1)
-    added, skipped = sum(s.added for s in summaries), sum(len(s.skipped) for s in summaries)
-    whole = sum(len(s.whole_field) for s in summaries)
-    figures = f"{added:,} added in {seconds:.0f} s, {whole} by their whole field, {skipped} skipped"
-    return report("import", figures, not skipped)
-
-
 def run(store: Store, data: Path) -> Iterator[bool]:
     atlas, seconds = timed(lambda: load_atlas(store), 2)
     yield report(f"loading {len(atlas.cases):,} cases", f"{seconds * 1e3:.0f} ms")
@@ -63,7 +54,11 @@ def run(store: Store, data: Path) -> Iterator[bool]:
             "search",
             str(path),
         ]
-        floor = [sys.executable, "-c", "import numba, cv2, PIL.Image, sqlite_utils, click"]
+        floor = [
+            sys.executable,
+            "-c",
+            "import numba, cv2, PIL.Image, onnxruntime, sqlite_utils, click",
+        ]
         cold, imports = (
             timed(partial(subprocess.run, each, check=True, capture_output=True), 3)[1]
             for each in (command, floor)

@@ -51,7 +51,7 @@ def test_an_archive_download_imports_with_its_originals_and_credits(store, tmp_p
     row = {"isic_id": "ISIC_0000001", "attribution": "A clinic", "copyright_license": "CC-BY"}
     write_table(tmp_path / "metadata.csv", [row | {"diagnosis": "solar lentigo"}])
     run_import(store, tmp_path)
-    ((case, _),) = cases.read_cases(store)
+    ((case, _),) = cases.read_cases(store, None)
     assert (case.diagnosis, case.credit, case.licence) == ("benign keratosis", "A clinic", "CC-BY")
     assert store.image(case.image) == photograph(0)[0]
 

@@ -11,11 +11,13 @@ from clinic.refit import Trial, choose, is_held_out, refit
 from clinic.signatures import load_atlas
 from pipeline.channels import CHANNELS
 from pipeline.errors import LesionaryError
-from pipeline.signature import descriptions
+from pipeline.model import Model, signature_version
+from pipeline.signature import assemble, descriptions
 from pipeline.weights import shipped
 from store import cases, changes
 from store.records import Adoption, Capture, Diagnosis, Lesion
 from tests.bedside import bedside, until
+from tests.samples import MODEL
 
 
 def plant(store, stocked, count, *, telling=True, classes=("nevus", "melanoma"), **lesion):
@@ -27,17 +29,17 @@ def plant(store, stocked, count, *, telling=True, classes=("nevus", "melanoma"),
             key, diagnosis = f"{count}-{n}", classes[n % len(classes)]
             parts = {c.name: real[chance.integers(len(real))][c.name].tobytes() for c in CHANNELS}
             if telling:
-                parts["eccentricity"] = np.float32(0.12 * (diagnosis == "nevus")).tobytes()
-            lengths = np.array([len(part) for part in parts.values()], "<u4").tobytes()
+                parts["eccentricity"] = np.float32(0.5 * (diagnosis == "nevus")).tobytes()
             for record in (
                 Lesion(key, **lesion),
                 Diagnosis(key, diagnosis, "benign", "histopathology"),
                 Capture(key, store.add_image(key.encode()), key, True),
             ):
                 changes.write(store, record, "tester")
-            cases.save_derived(
-                store, key, cases.Derived(lengths + b"".join(parts.values()), False, b"")
+            derived = cases.Derived(
+                signature_version(MODEL), assemble([*parts.values()]), False, b""
             )
+            cases.save_derived(store, key, derived)
 
 
 def test_clearly_better_weights_are_adopted_used_and_rolled_back(store, stocked):
@@ -45,14 +47,14 @@ def test_clearly_better_weights_are_adopted_used_and_rolled_back(store, stocked)
     outcome = refit(store, CONSOLE)
     assert outcome.adopted
     assert outcome.own_patients
-    adopted = weights.current(store)
+    adopted = weights.current(store, MODEL)
     assert max(adopted.shares, key=adopted.shares.get) == "eccentricity"
     assert refit(store, CONSOLE).adopted is None
-    assert weights.current(store, "thesis") == shipped("thesis")
+    assert weights.current(store, MODEL, "thesis") == shipped("thesis")
 
     weights.roll_back(store, "overall", CONSOLE)
     assert "since the last rollback" in refit(store, CONSOLE).reason
-    assert weights.current(store) == shipped("overall")
+    assert weights.current(store, MODEL) == shipped("overall")
     assert [event.shares for event in weights.history(store, "overall")] == [adopted.shares, None]
     with pytest.raises(LesionaryError, match="no adoption"):
         weights.roll_back(store, "overall", CONSOLE)
@@ -72,7 +74,7 @@ def test_clearly_better_weights_are_adopted_used_and_rolled_back(store, stocked)
 def test_otherwise_it_says_why_and_keeps_the_weights(store, stocked, options, reason):
     plant(store, stocked, **options)
     assert reason in refit(store, CONSOLE).reason
-    assert weights.current(store) == shipped("overall")
+    assert weights.current(store, MODEL) == shipped("overall")
 
 
 def test_a_gain_that_costs_a_melanoma_is_not_adopted():
@@ -110,7 +112,7 @@ def test_weights_for_other_signatures_give_way_to_the_shipped_ones(store):
     old = replace(shipped("overall"), version="old", shares={"gone": 1})
     with store.transaction():
         changes.write(store, Adoption("overall", old.to_json(), None, "", 0), "tester")
-    assert weights.current(store) == shipped("overall")
+    assert weights.current(store, MODEL) == shipped("overall")
 
 
 def test_judgements_reach_the_fit_as_last_given_and_only_for_its_own_patients(stocked):
@@ -131,3 +133,9 @@ def test_the_daemons_search_uses_adopted_weights_without_a_restart(stocked):
             changes.write(stocked, Adoption("overall", blue.to_json(), None, "", 0), "tester")
         station.press(CONSOLE)
         assert [*until(lambda: station.display.screen.answer).neighbours[0].channels] == ["blue"]
+
+
+def test_what_the_network_was_trained_on_never_asks(store, stocked, monkeypatch):
+    plant(store, stocked, 200)
+    monkeypatch.setattr(Model, "has_seen", lambda *_: True)
+    assert "the network's training" in refit(store, CONSOLE).reason

@@ -66,7 +66,7 @@ def test_search_options(run, stocked, queries):
 
 def test_a_shape_unlike_any_lesion_is_not_familiar(run, stocked, tmp_path):
     image = np.full((450, 600, 3), 235, np.uint8)
-    image[200:250, 100:500] = image[60:250, 100:150] = (0, 200, 30)
+    image[200:250, 100:500] = image[60:250, 100:150] = (0, 90, 30)
     (tmp_path / "a.png").write_bytes(as_file(image))
     (line,) = lines(run(stocked, "search", tmp_path / "a.png", "--json"))
     assert (line["familiar"], len(line["neighbours"])) == (False, 10)

@@ -7,12 +7,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from device.simulator import DIAGNOSES, bare_skin, simulate
-from pipeline.analysis import analyse, depilate
+from pipeline import analysis
+from pipeline.analysis import depilate
 from pipeline.errors import NoLesionError, UnreadableImageError
 from pipeline.field import find_view
 from pipeline.signature import Index, descriptions
 from pipeline.weights import shipped
-from tests.samples import as_file, jaccard, skin_file
+from tests.samples import MODEL, as_file, jaccard, skin_file
+
+
+@pytest.fixture(scope="module", params=[MODEL, None], ids=["network", "classical"])
+def analyse(request):
+    return lambda file, **options: analysis.analyse(file, request.param, **options)
 
 
 def distance(a, b):
@@ -23,7 +29,7 @@ def distance(a, b):
 
 @pytest.mark.parametrize("diagnosis", DIAGNOSES)
 @pytest.mark.parametrize("options", [{}, {"hairs": 15, "round_field": True, "size": (960, 540)}])
-def test_the_border_is_found_through_hair_and_round_fields(diagnosis, options):
+def test_the_border_is_found_through_hair_and_round_fields(analyse, diagnosis, options):
     lesion = simulate(5, diagnosis=diagnosis, **options)
     assert jaccard(analyse(as_file(lesion.image, "BMP")).frame_mask(), lesion.mask) > 0.75
 
@@ -43,7 +49,7 @@ def test_a_dark_lesion_that_leaves_the_frame_is_not_taken_for_the_surround():
     assert find_view(image).field.all()
 
 
-def test_resolution_and_black_bars_change_little():
+def test_resolution_and_black_bars_change_little(analyse):
     image = simulate(7).image
     signature = analyse(as_file(image)).signature
     stranger = distance(signature, analyse(as_file(simulate(8).image)).signature)
@@ -71,18 +77,18 @@ def test_hair_is_removed_and_the_rest_is_left_alone(size):
     ],
     ids=["black", "grey", "white", "skin", "hairy-skin", "noise"],
 )
-def test_a_frame_with_no_lesion_is_refused(image):
+def test_a_frame_with_no_lesion_is_refused(analyse, image):
     with pytest.raises(NoLesionError):
         analyse(as_file(image, "BMP"))
 
 
-def test_a_labelled_image_with_no_border_is_described_by_its_whole_field():
-    analysis = analyse(skin_file(), labelled=True)
-    assert analysis.whole_field
-    assert analysis.frame_mask().all()
+def test_a_labelled_image_with_no_border_is_described_by_its_whole_field(analyse):
+    found = analyse(skin_file(), labelled=True)
+    assert found.whole_field
+    assert found.frame_mask().all()
 
 
-def test_a_given_border_is_used_at_any_resolution_and_must_fit():
+def test_a_given_border_is_used_at_any_resolution_and_must_fit(analyse):
     mask = np.zeros((225, 300), np.uint8)
     with pytest.raises(UnreadableImageError, match="marks nothing"):
         analyse(skin_file(), border=as_file(mask))
@@ -100,7 +106,7 @@ def test_a_given_border_is_used_at_any_resolution_and_must_fit():
     st.sampled_from([0, 200]),
     st.booleans(),
 )
-def test_any_picture_gets_a_finite_signature_or_a_refusal(shape, marks, ground, labelled):
+def test_any_picture_gets_a_finite_signature_or_a_refusal(analyse, shape, marks, ground, labelled):
     image = np.full((*shape, 3), ground, np.uint8)
     for x, y, size, level, filled in marks:
         centre = int(x * shape[1]), int(y * shape[0])

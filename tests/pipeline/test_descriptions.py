@@ -5,12 +5,14 @@ import pytest
 from device.simulator import simulate
 from pipeline.channels import CHANNELS, select
 from pipeline.lesion import Lesion
-from pipeline.names import RANKINGS, SIGNATURE_VERSION
+from pipeline.model import signature_version
+from pipeline.names import RANKINGS
 from pipeline.pigment import LIGHT
 from pipeline.regions import fill
 from pipeline.signature import Index, describe, descriptions
 from pipeline.size_graph import measure, total_variation
 from pipeline.weights import shipped
+from tests.samples import MODEL
 
 PLAIN = np.full((450, 600, 3), (150, 100, 60), np.uint8)
 
@@ -87,14 +89,14 @@ def test_the_thesis_ranking_is_its_five_functions_and_nothing_else():
 @pytest.mark.parametrize("by", RANKINGS)
 def test_the_shipped_weights_fit_these_signatures(by):
     weights = shipped(by)
-    assert (weights.version, list(weights.shares)) == (SIGNATURE_VERSION, select(by))
+    assert (weights.version, list(weights.shares)) == (signature_version(MODEL), select(by))
     assert sum(weights.shares.values()) == pytest.approx(1)
     assert min(weights.scales.values()) > 0
 
 
 def test_colours_relative_to_the_skin_survive_other_light():
     drawn = simulate(3, diagnosis="melanoma")
-    dim = np.rint(drawn.image * (0.85, 0.75, 0.7)).astype(np.uint8)
+    dim = np.rint(drawn.image * (0.85, 0.75, 0.6)).astype(np.uint8)
     index = Index([describe(on_skin(drawn.image, drawn.mask))])
     query, scales = descriptions(describe(on_skin(dim, drawn.mask))), shipped("overall").scales
     for name in "light_zones", "red_patches", "blue_core", "yellow_variegation":

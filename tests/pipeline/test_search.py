@@ -8,14 +8,14 @@ from pipeline.analysis import analyse
 from pipeline.channels import CHANNELS, select
 from pipeline.names import RANKINGS
 from pipeline.search import nearest
-from pipeline.signature import Index, descriptions
+from pipeline.signature import Index, assemble, descriptions
 from pipeline.weights import shipped
-from tests.samples import photograph
+from tests.samples import MODEL, photograph
 
 
 @pytest.fixture(scope="module")
 def signatures():
-    return [analyse(photograph(seed)[0], labelled=True).signature for seed in range(40)]
+    return [analyse(photograph(seed)[0], MODEL, labelled=True).signature for seed in range(40)]
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def crowd(signatures):
     mixed = []
     for _ in range(600):
         chosen = [parts[chance.integers(40)][channel.name].tobytes() for channel in CHANNELS]
-        mixed.append(np.array([len(part) for part in chosen], "<u4").tobytes() + b"".join(chosen))
+        mixed.append(assemble(chosen))
     return Index(mixed + mixed[:200])
 
 

@@ -75,9 +75,9 @@ def test_a_case_is_a_covered_capture_with_a_confirmed_diagnosis(store):
     write(
         store, Lesion("l"), impression, Capture("scar", image, "l"), Capture("c", image, "l", True)
     )
-    assert not list(cases.read_cases(store))
+    assert not list(cases.read_cases(store, None))
     write(store, replace(impression, confirmed_by="histopathology"))
-    assert [case.capture for case, _ in cases.read_cases(store)] == ["c"]
+    assert [case.capture for case, _ in cases.read_cases(store, None)] == ["c"]
     write(store, Lesion("twin", alias_of="l"), Capture("d", image, "twin", True))
     assert cases.count_by(store, "lesion") == {"l": 2}
 

@@ -37,7 +37,7 @@ def test_every_reply_has_the_strict_policy_and_is_never_cached(client):
 
 def test_health_holds_no_patient_data_and_only_shown_images_are_served(client, stocked):
     assert {*client.get("/healthz").json} == {"status", "worker", "ready", "camera"}
-    case, _ = next(cases.read_cases(stocked))
+    case, _ = next(cases.read_cases(stocked, None))
     assert client.get(f"/captures/{case.capture}.jpg").status_code == 404
 
 

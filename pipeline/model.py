@@ -1,0 +1,64 @@
+"""A model folder: `network.onnx`, and `model.json`, which says what it was made from.
+
+Reading one loads none of the pipeline's libraries.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from pipeline.errors import ModelError
+from pipeline.names import SIGNATURE_VERSION
+
+SHIPPED_MODEL = Path(__file__).with_name("shipped_model")
+NETWORK, CARD = "network.onnx", "model.json"
+FORMAT = 1
+PATTERN_LENGTH = 128  # bytes
+PATTERN_SPREAD = 400  # every model's median distance between two lesions, so weights carry over
+# A small atlas has nothing close to most lesions, so familiarity is calibrated at several sizes.
+ATLAS_SIZES = (1, 3, 10, 30, 100, 300, 1000)
+
+
+@dataclass(frozen=True)
+class Model:
+    digest: str  # of the network
+    folder: Path = field(compare=False)
+    familiar_within: list[float] = field(compare=False)
+    trained_on: frozenset[str] = field(compare=False, repr=False)
+
+    def has_seen(self, *identities: str) -> bool:
+        """Whether any of these images, lesions or people was in its training."""
+        return any(fingerprint(identity) in self.trained_on for identity in identities)
+
+
+def fingerprint(identity: str) -> str:
+    return hashlib.sha256(identity.encode()).hexdigest()[:12]
+
+
+def signature_version(model: Model | None) -> str:
+    """Names everything that makes a signature. With no model, the path is wholly classical."""
+    return f"{SIGNATURE_VERSION}-{model.digest if model else 'classical'}"
+
+
+def load_model(folder: Path = SHIPPED_MODEL) -> Model:
+    try:
+        return _read(folder, *((folder / name).stat().st_mtime_ns for name in (NETWORK, CARD)))
+    except OSError as error:
+        raise ModelError(f"cannot read the model's {error.filename}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ModelError(f"{folder / CARD} is not a model's card ({error!r})") from error
+
+
+@lru_cache(maxsize=2)
+def _read(folder: Path, *_stamps: int) -> Model:
+    card = json.loads((folder / CARD).read_bytes())
+    if card["format"] != FORMAT:
+        raise ModelError(f"the model in {folder} has format {card['format']}, not {FORMAT}")
+    with (folder / NETWORK).open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if digest != card["sha256"]:
+        raise ModelError(f"{folder / NETWORK} is damaged, or is not the network of its card")
+    limits = [float(x) for x, _ in zip(card["familiar_within"], ATLAS_SIZES, strict=True)]
+    return Model(digest[:12], folder, limits, frozenset(card["trained_on"].split()))

@@ -1,0 +1,3 @@
+from scripts.train.command import main
+
+main()

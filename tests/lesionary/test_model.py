@@ -1,0 +1,83 @@
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from pipeline.model import CARD, NETWORK, SHIPPED_MODEL, fingerprint
+from store import cases
+from tests.samples import MODEL, make_collection, photograph, run_import
+
+
+@pytest.fixture
+def query(tmp_path):
+    (tmp_path / "a.jpg").write_bytes(photograph(7)[0])
+    return tmp_path / "a.jpg"
+
+
+def other_model(folder, network=None, **card):
+    """The shipped model under another hash: ONNX lets a field be given twice."""
+    folder.mkdir()
+    network = network or (SHIPPED_MODEL / NETWORK).read_bytes() + b"\x32\x01x"
+    (folder / NETWORK).write_bytes(network)
+    card = {"sha256": hashlib.sha256(network).hexdigest()} | card
+    (folder / CARD).write_text(json.dumps(json.loads((SHIPPED_MODEL / CARD).read_text()) | card))
+    return folder
+
+
+def test_the_shipped_model_is_small_and_credited():
+    assert sum(file.stat().st_size for file in SHIPPED_MODEL.iterdir()) < 25e6
+    assert any(
+        "CC-BY-NC" in c for c in json.loads((SHIPPED_MODEL / CARD).read_text())["images_by_credit"]
+    )
+
+
+def test_the_classical_path_is_whole_without_the_network(run, stocked, query):
+    assert "no network" in run(stocked, "model", "classical").stdout
+    assert json.loads(run(stocked, "status", "--json").stdout)["signatures_to_compute"] == 40
+    command = [sys.executable, "-X", "importtime", "-m", "lesionary", "--data", stocked.folder]
+    done = subprocess.run([*command, "search", query, "--json"], capture_output=True, text=True)
+    found = json.loads(done.stdout)
+    assert "onnxruntime" not in done.stderr
+    assert (found["familiar"], found["neighbours"][0]["distance"]) == (True, 0)
+    assert "pattern" not in found["neighbours"][0]["channels"]
+    assert "no pattern without a model" in run(stocked, "search", query, "--by", "pattern").stderr
+    assert MODEL.digest in run(stocked, "model", "shipped").stdout
+
+
+def test_another_model_gets_signatures_of_its_own_and_its_training_never_asks(
+    run, stocked, tmp_path
+):
+    seen = [case for case, _ in cases.read_cases(stocked, MODEL) if case.fold == 1]
+    trained_on = " ".join(fingerprint(case.lesion) for case in seen)
+    run(stocked, "model", other_model(tmp_path / "ours", trained_on=trained_on))
+    assert len(cases.undescribed(stocked, stocked.model)) == 40
+    found = json.loads(run(stocked, "evaluate", "--json").stdout)
+    assert (found["queries"], found["left_out_as_trained_on"], found["atlas_cases"]) == (32, 8, 40)
+    assert "trained on every one" in run(stocked, "evaluate", "--folds", "1").stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"sha256": "0"}, "damaged"),
+        ({"format": 99}, "format 99"),
+        ({"trained_on": None}, "not a model's card"),
+        ({"familiar_within": [1]}, "not a model's card"),
+        ({"network": b"text"}, "cannot be loaded"),
+    ],
+)
+def test_a_bad_model_is_refused_and_changes_nothing(run, store, tmp_path, options, cause):
+    assert cause in run(store, "model", other_model(tmp_path / "bad", **options)).stderr
+    assert store.model == MODEL
+
+
+def test_a_model_that_has_gone_is_named_and_can_be_replaced(run, store, tmp_path, query):
+    run_import(store, make_collection(tmp_path / "set", [0]))
+    run(store, "model", other_model(tmp_path / "ours"))
+    shutil.rmtree(tmp_path / "ours")
+    assert "ours/network.onnx" in run(store, "search", query).stderr
+    run(store, "model", "shipped")
+    assert run(store, "search", query).exit_code == 0

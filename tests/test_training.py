@@ -1,0 +1,37 @@
+import pytest
+
+from clinic.demo import stock
+from pipeline.analysis import analyse
+from pipeline.errors import LesionaryError
+from pipeline.model import load_model
+from scripts.train.split import split
+from store.database import Store
+from tests.samples import make_collection, photograph, run_import
+
+
+def test_fold_0_is_never_used_and_no_person_is_on_both_sides(store, tmp_path, monkeypatch):
+    columns = {"fold": lambda n: n % 5, "patient_id": lambda n: f"P{n // 2}"}
+    run_import(store, make_collection(tmp_path / "set", range(10), **columns))
+    with pytest.raises(LesionaryError, match="20 people"):
+        split(store)
+    monkeypatch.setattr("scripts.train.split._LEAST_PEOPLE", 1)
+    training, held_out = ({case.name[0] for case in side} for side in split(store))
+    assert (training, held_out) == ({*"2389"}, {*"67"})
+
+
+def test_a_clinic_can_train_on_its_own_atlas_and_resume(tmp_path, capsys):
+    pytest.importorskip("torch", reason="training has an environment of its own")
+    from scripts.train.command import main
+
+    with Store(tmp_path / "data", simulated=True) as store:
+        stock(store, size=110)
+        training, held_out = split(store)
+    digests = set()
+    for epochs_run in 1, 0:
+        main([str(store.folder), str(tmp_path / "model"), "--epochs", "1"], standalone_mode=False)
+        assert capsys.readouterr().out.count("epoch 1/1") == epochs_run
+        digests.add((model := load_model(tmp_path / "model")).digest)
+    assert len(digests) == 1
+    assert model.has_seen(training[0].image)
+    assert not model.has_seen(*held_out[0].identities)
+    assert analyse(photograph(500)[0], model, labelled=True).lesion.pattern.std() > 1
