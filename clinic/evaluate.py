@@ -12,7 +12,7 @@ from clinic.queries import Query
 from pipeline import scores
 from pipeline.arrays import Array
 from pipeline.channels import CHANNELS
-from pipeline.errors import LesionaryError
+from pipeline.errors import EmptyAtlasError, LesionaryError, NoLesionError, UnreadableImageError
 from pipeline.familiarity import is_familiar
 from pipeline.scores import VOTERS, Estimate, Score
 from pipeline.search import best_of_each_lesion, weighted_sum
@@ -28,6 +28,7 @@ class Asked:
     score: Score
     neighbours: list[Case]
     other_points: list[int]  # the vote under each of the other weightings
+    refusal: str | None = None
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Summary:
 @dataclass(frozen=True)
 class Evaluation:
     weights: Weights
-    atlas_cases: int
+    rows: Array  # of the atlas that was searched
     trained_on: int  # queries left out for that reason
     asked: list[Asked]
     overall: Summary
@@ -75,13 +76,12 @@ def evaluate(
     others: dict[str, Array] | None = None,
     progress: Progress = no_progress,
 ) -> Evaluation:
-    """Ask each query. The atlas loses `without_folds`, unless it has nothing else.
+    """Ask each query. The atlas keeps `only` some cases, less `without_folds` if it has others.
 
     `others` are factors to compare instead of the usual ones. They must leave out the pattern,
     because cases that the network was trained on then ask too.
     """
-    wanted = [query for query in queries if only(query.case)]
-    queries = wanted
+    wanted = queries
     if others is None:
         queries = [query for query in wanted if not atlas.was_trained_on(*query.case.identities)]
     if wanted and not queries:
@@ -106,7 +106,7 @@ def evaluate(
     aucs = [scores.auc(votes, melanoma) for votes in np.array([a.other_points for a in asked]).T]
     known = {name: float(auc) for name, auc in zip(others, aucs, strict=True) if np.isfinite(auc)}
     return Evaluation(
-        weights, len(rows), len(wanted) - len(queries), asked, _summary(asked), groups, known
+        weights, rows, len(wanted) - len(queries), asked, _summary(asked), groups, known
     )
 
 
@@ -142,17 +142,12 @@ class _Asker:
         rows = np.delete(self._rows, [p for key in case.identities for p in self._own.get(key, [])])
         lesions, is_melanoma = atlas.lesions[rows], case.diagnosis == "melanoma"
         try:
-            signature = query.signature() if len(rows) else None
-        except LesionaryError:
-            signature = None
-        if signature is None:
-            refused = scores.refusal(is_melanoma, len({*lesions}))
-            return Asked(
-                query,
-                _with(refused, 0, np.nan, np.nan, np.nan),
-                [],
-                [refused.points] * len(self._others),
-            )
+            signature = query.signature()
+            if not len(rows):
+                raise EmptyAtlasError
+        except (NoLesionError, UnreadableImageError, EmptyAtlasError) as error:
+            refused = _with(scores.refusal(is_melanoma, len({*lesions})), 0, *[np.nan] * 3)
+            return Asked(query, refused, [], [refused.points] * len(self._others), str(error))
         distances = atlas.index.distances(descriptions(signature), list(weights.scales), rows)
         factors = np.array([weights.factors.get(name, 0) for name in weights.scales])
         totals = weighted_sum(distances * factors[:, None])

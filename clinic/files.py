@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from clinic import notices
 from clinic.bulk import in_parallel
 from clinic.search import Answer, search
 from pipeline import drawing
-from pipeline.analysis import Analysis, analyse, depilate
+from pipeline.analysis import Analysis, analyse, depilate, frame_mask
 from pipeline.codec import decode, encode_png, read_file
 from pipeline.errors import LesionaryError, NoLesionError
 from pipeline.model import Model
@@ -60,16 +58,15 @@ def write_sheet(store: Store, query: Path, found: Found, out: Path) -> None:
 
 
 def segment_files(
-    paths: Sequence[Path], out: Path, model: Model | None
+    paths: Sequence[Path], out: Path, method: str, model: Model | None
 ) -> Iterator[tuple[Path, LesionaryError | None]]:
     """Write each image's mask. One with no lesion is refused, and its mask is all black."""
 
     def segment(file: bytes, target: Path) -> None:
-        analysis = analyse(file, model, labelled=True)
-        if analysis.whole_field:
-            _write(target, encode_png(np.zeros(analysis.frame_size[::-1], bool)))
+        mask = frame_mask(file, method, model)
+        _write(target, encode_png(mask))
+        if not mask.any():
             raise NoLesionError
-        _write(target, encode_png(analysis.frame_mask()))
 
     return _convert(segment, paths, out)
 
@@ -85,6 +82,8 @@ def _convert(
 ) -> Iterator[tuple[Path, LesionaryError | None]]:
     targets = {path: out / f"{path.stem}.png" for path in paths}
     _refuse_to_overwrite(list(targets.values()), paths)
+    if out.resolve() in {path.parent.resolve() for path in paths}:  # any file there may be one
+        _refuse_to_overwrite(list(targets.values()), list(targets.values()))
     # Letter case is ignored because the file system may ignore it.
     owners = {path.stem.casefold(): path for path in reversed(paths)}
 

@@ -1,7 +1,6 @@
 """Work out what an import would do, from the table and the files' hashes, writing nothing."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -10,14 +9,12 @@ from pathlib import Path, PureWindowsPath
 from clinic.bulk import Progress, no_progress
 from pipeline.codec import read_file
 from pipeline.errors import LabelError, LesionaryError, UnreadableImageError
+from store.cases import lesions_by_public_name
 from store.database import Store
 from store.folders import Finder, printable
 from store.labels import TABLE_NAMES, Label, Skipped, read_labels
-from store.records import Capture, Diagnosis, Lesion, derived_id
-from store.vocabulary import CONFIRMATIONS
-
-# These name one lesion in any table; any other id means something in its own table only.
-_PUBLIC_ID = re.compile(r"(IL|ISIC|HAM)_\d{7}", re.IGNORECASE)
+from store.records import Capture, Diagnosis, Lesion, derived_id, is_public_id
+from store.vocabulary import CONFIRMATIONS, Meaning
 
 
 @dataclass(frozen=True)
@@ -44,6 +41,7 @@ class Entry:
 @dataclass(frozen=True)
 class Plan:
     collection: str
+    amend: bool  # whether the table may overrule what is stored
     entries: list[Entry]
     skipped: list[Skipped]
 
@@ -55,6 +53,7 @@ def plan_import(
     labels: Path | None = None,
     folds: Collection[int] | None = None,
     masks: Path | None = None,
+    amend: bool = False,
     progress: Progress = no_progress,
 ) -> Plan:
     for given in folder, masks:
@@ -65,7 +64,7 @@ def plan_import(
     if labels is None:
         raise LabelError(f"{folder} has no {' or '.join(TABLE_NAMES)}: name a table with --labels")
     table = read_labels(labels, folds=folds)
-    plan = Plan(printable(folder.resolve().name), [], table.skipped)
+    plan = Plan(printable(folder.resolve().name), amend, [], table.skipped)
     rows = []
     for done, label in enumerate(table.labels, 1):
         try:
@@ -73,14 +72,22 @@ def plan_import(
         except LesionaryError as error:
             plan.skipped.append(Skipped(label.line, label.image, str(error)))
         progress(done, len(table.labels))
-    for group in _by_lesion(rows):
+    groups, named = list(_by_lesion(rows)), lesions_by_public_name(store)
+    homes = [_stored_lesions(store, group, named) for group in groups]
+    claims: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for group, own in zip(groups, homes, strict=True):
+        for lesion_id in own:
+            claims[lesion_id] |= {_kind(row.label.meaning) for row in group}
+    for group, own in zip(groups, homes, strict=True):
         try:
-            lesion, diagnosis = _records(store, group, plan.collection)
-            plan.entries.extend(Entry(row, lesion, diagnosis) for row in group)
+            if len({_kind(row.label.meaning) for row in group}) > 1:
+                said = ", ".join(dict.fromkeys(row.label.meaning.source_words for row in group))
+                raise LabelError(f"the table disagrees with itself on this lesion: {said}")
+            if any(len(claims[lesion_id]) > 1 for lesion_id in own):
+                raise LabelError("the atlas has it as one lesion with an image diagnosed otherwise")
+            plan.entries.extend(_entries(store, plan, group, own))
         except LabelError as error:
-            plan.skipped.extend(
-                Skipped(row.label.line, row.label.image, str(error)) for row in group
-            )
+            plan.skipped.extend(Skipped(r.label.line, r.label.image, str(error)) for r in group)
     return plan
 
 
@@ -117,36 +124,40 @@ def _by_lesion(rows: list[Row]) -> Iterable[list[Row]]:
     return groups.values()
 
 
-def _records(store: Store, group: list[Row], collection: str) -> tuple[Lesion, Diagnosis]:
-    """The lesion that a group of rows shows, stored or new, and what its diagnosis is to be."""
-    if len({(row.label.meaning.diagnosis, row.label.meaning.malignancy) for row in group}) > 1:
-        said = dict.fromkeys(row.label.meaning.source_words for row in group)
-        raise LabelError(f"the table disagrees with itself on this lesion: {', '.join(said)}")
-    row = min(group, key=lambda row: list(CONFIRMATIONS).index(row.label.confirmed_by))
-    label, name = row.label, row.label.lesion or row.path.stem
-    stored = [capture for other in group if (capture := store.get(Capture, other.capture))]
-    if stored and stored[0].lesion:
-        lesion_id = stored[0].lesion
-    elif _PUBLIC_ID.fullmatch(name):
-        lesion_id = derived_id("lesion", name.upper())
-    else:
-        lesion_id = derived_id("lesion", min(other.sha256 for other in group))
-    lesion = store.get(Lesion, lesion_id) or Lesion(
-        lesion_id,
+def _kind(diagnosis: Meaning | Diagnosis) -> tuple[str, str]:
+    return diagnosis.diagnosis, diagnosis.malignancy
+
+
+def _stored_lesions(store: Store, group: list[Row], named: dict[str, str]) -> list[str]:
+    """The ids under which the group's lesion is, or may be, stored: the likeliest first."""
+    captures = (store.get(Capture, row.capture) for row in group)
+    ids = [capture.lesion for capture in captures if capture]
+    ids += [named.get(row.path.stem.upper()) for row in group]  # a resized copy keeps its name
+    names = (row.label.lesion or row.path.stem for row in group)
+    public = [derived_id("lesion", name.upper()) for name in names if is_public_id(name)]
+    return list(dict.fromkeys(filter(None, ids))) or public[:1]
+
+
+def _entries(store: Store, plan: Plan, group: list[Row], homes: list[str]) -> list[Entry]:
+    best = min(group, key=lambda row: list(CONFIRMATIONS).index(row.label.confirmed_by))
+    label, patient = best.label, best.label.patient
+    lesion = Lesion(
+        homes[0] if homes else derived_id("lesion", min(row.sha256 for row in group)),
         site=label.site,
-        source_id=printable(name),
-        source_patient=label.patient,
+        source_id=label.lesion or printable(best.path.stem),
+        source_patient=patient
+        if not patient or is_public_id(patient)
+        else f"{plan.collection}/{patient}",
         fold=label.fold,
     )
-    diagnosis = Diagnosis(lesion_id, confirmed_by=label.confirmed_by, **vars(label.meaning))
-    known = store.get(Diagnosis, lesion_id)
-    if known is None:
-        return lesion, diagnosis
-    if (known.diagnosis, known.malignancy) == (diagnosis.diagnosis, diagnosis.malignancy):
-        return lesion, known
-    # A collection may correct itself, but not overrule another.
-    if any(capture.collection == collection for capture in stored):
-        return lesion, diagnosis
-    raise LabelError(
-        f"the atlas has this lesion as {known.diagnosis} ({known.malignancy}), from elsewhere"
-    )
+    diagnosis = Diagnosis(lesion.id, confirmed_by=label.confirmed_by, **vars(label.meaning))
+    for known in filter(None, (store.get(Diagnosis, home) for home in homes)):
+        if _kind(known) != _kind(diagnosis) and not (plan.amend and len(homes) == 1):
+            way = "--amend changes that" if len(homes) == 1 else "and its images as several lesions"
+            raise LabelError(
+                f"the atlas has this lesion as {known.diagnosis} ({known.malignancy}); {way}"
+            )
+    if not plan.amend:
+        lesion = store.get(Lesion, lesion.id) or lesion
+        diagnosis = store.get(Diagnosis, lesion.id) or diagnosis
+    return [Entry(row, lesion, diagnosis) for row in group]

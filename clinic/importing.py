@@ -15,7 +15,7 @@ from store.cases import Derived
 from store.database import Store
 from store.folders import printable
 from store.labels import Skipped
-from store.records import Border, Capture, Diagnosis, Lesion
+from store.records import Border, Capture
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Summary:
     already_there: int = 0
     given_borders: int = 0
     whole_field: list[str] = field(default_factory=list)  # images with no border to be found
-    corrected: list[str] = field(default_factory=list)  # images whose diagnosis the table changed
+    corrected: list[str] = field(default_factory=list)  # images whose lesion was amended
     skipped: list[Skipped] = field(default_factory=list)
 
 
@@ -39,7 +39,7 @@ def import_collection(
     store: Store, plan: Plan, clinician: Clinician, progress: Progress = no_progress
 ) -> Summary:
     summary = Summary(skipped=list(plan.skipped))
-    work = [entry for entry in plan.entries if _has_news(store, entry)]
+    work = [entry for entry in plan.entries if _has_news(store, plan, entry)]
     summary.already_there = len(plan.entries) - len(work)
     progress(done := 0, len(work))
     results = in_parallel(partial(_describe, store.model), work)
@@ -52,17 +52,17 @@ def import_collection(
                     label = entry.row.label
                     summary.skipped.append(Skipped(label.line, label.image, str(result)))
                 else:
-                    _save(store, plan.collection, entry, result, clinician, summary)
+                    _save(store, plan, entry, result, clinician, summary)
         progress(done := done + len(batch), len(work))
     summary.skipped.sort(key=lambda skipped: skipped.line)
     return summary
 
 
-def _has_news(store: Store, entry: Entry) -> bool:
+def _has_news(store: Store, plan: Plan, entry: Entry) -> bool:
     return (
         store.get(Capture, entry.row.capture) is None
-        or store.get(Diagnosis, entry.lesion.id) != entry.diagnosis
-        or (entry.row.mask is not None and store.get(Border, entry.row.capture) is None)
+        or any(store.get(type(r), r.id) != r for r in (entry.lesion, entry.diagnosis))
+        or (entry.row.mask is not None and (plan.amend or not store.get(Border, entry.row.capture)))
     )
 
 
@@ -74,7 +74,7 @@ def _describe(model: Model | None, entry: Entry) -> _Described:
 
 def _save(
     store: Store,
-    collection: str,
+    plan: Plan,
     entry: Entry,
     described: _Described,
     clinician: Clinician,
@@ -82,12 +82,13 @@ def _save(
 ) -> None:
     """Write what is missing. It is checked again here, as another import may be running."""
     row, label = entry.row, entry.row.label
-    if store.get(Lesion, entry.lesion.id) is None:
-        changes.write(store, entry.lesion, clinician.id)
-    if (known := store.get(Diagnosis, entry.lesion.id)) != entry.diagnosis:
-        changes.write(store, entry.diagnosis, clinician.id)
-        if known:
-            summary.corrected.append(label.image)
+    amended = False
+    for record in entry.lesion, entry.diagnosis:
+        known = store.get(type(record), record.id)
+        if known is None or (plan.amend and known != record):
+            changes.write(store, record, clinician.id)
+            amended |= known is not None
+    summary.corrected += [label.image] * amended
     is_new = store.get(Capture, row.capture) is None
     if is_new:
         capture = Capture(
@@ -95,7 +96,7 @@ def _save(
             store.add_image(described.file),
             entry.lesion.id,
             covered=True,
-            collection=collection,
+            collection=plan.collection,
             name=printable(row.path.name),
             credit=label.credit,
             licence=label.licence,
@@ -107,8 +108,11 @@ def _save(
             summary.whole_field.append(label.image)
     summary.added += is_new
     summary.already_there += not is_new
-    if store.get(Border, row.capture) is None:
-        if described.mask:
-            changes.write(store, Border(row.capture, store.add_image(described.mask)), clinician.id)
+    drawn = store.get(Border, row.capture)
+    if described.mask and (drawn is None or plan.amend):
+        if (border := Border(row.capture, store.add_image(described.mask))) != drawn:
+            changes.write(store, border, clinician.id)
             summary.given_borders += 1
-        cases.save_derived(store, row.capture, described.derived)
+    elif drawn:
+        return  # its signature is of that border
+    cases.save_derived(store, row.capture, described.derived)

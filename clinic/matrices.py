@@ -92,9 +92,13 @@ def fit_files(
 
         models = Models(rows(), melanoma)
         if solver == "grid":
-            weights = grid_search(rows(), melanoma, models.scales)
+            weights = grid_search(rows(), melanoma, models.scales) * models.used
         else:
             weights = solve(models.matrix(triple) if triple else models.vector, solver)
+        if not weights.any():
+            raise MatrixError(
+                "the best fit gives no matrix any weight: none tells the classes apart"
+            )
         right = []
         for own, row in enumerate(rows()):
             order = np.argsort(weights / models.scales @ row, kind="stable")

@@ -12,6 +12,7 @@ from pipeline.errors import NoLesionError
 from store.atlas import Atlas
 from store.cases import Case
 from store.database import Store
+from store.folders import printable
 from store.labels import Skipped
 
 
@@ -46,7 +47,7 @@ def from_folder(
         case = Case(
             capture=row.capture,
             image=row.sha256,
-            name=row.label.image,
+            name=printable(row.path.name),
             collection=plan.collection,
             credit=row.label.credit,
             licence=row.label.licence,
@@ -54,7 +55,7 @@ def from_folder(
             sex=row.label.sex,
             lesion=lesion.id,
             source_id=lesion.source_id,
-            source_patient=row.label.patient,
+            source_patient=lesion.source_patient,
             site=row.label.site,
             fold=row.label.fold,
             patient=None,

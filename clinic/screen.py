@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from clinic.search import Answer
+from pipeline.names import Doubt, Fault
 
 
 class Stage(StrEnum):
@@ -26,6 +27,7 @@ class Screen:
     capture: str | None = None  # set once it is saved
     picture: bytes | None = None  # JPEG
     answer: Answer | None = None
+    cautions: tuple[Fault | Doubt, ...] = ()
     preparing: tuple[int, int] | None = None  # signatures computed, and of how many
 
 

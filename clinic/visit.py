@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from clinic.accounts import Clinician
+from clinic.inspection import faults_of
 from clinic.screen import Display, Stage
 from clinic.search import search
 from clinic.signatures import load_atlas
@@ -17,8 +18,10 @@ from clinic.weights import current
 from device.feed import Feed
 from pipeline.analysis import analyse
 from pipeline.codec import encode_jpeg
+from pipeline.doubts import find_doubts
 from pipeline.drawing import with_border
-from pipeline.errors import CameraError, EmptyAtlasError, NoLesionError, StoreError
+from pipeline.errors import CameraError, EmptyAtlasError, StoreError
+from pipeline.names import Fault
 from pipeline.regions import fit_within
 from store import cases, changes
 from store.atlas import Atlas
@@ -125,7 +128,7 @@ class Station:
             except Exception:  # one bad capture must not end the clinic's day
                 if job or not failing:
                     log.exception("the search failed")
-                failing = True
+                failing, self._ready = True, False
                 if job:
                     self.display.update(job.press, stage=Stage.FAILED)
             try:
@@ -162,22 +165,29 @@ class Station:
         self.display.update(preparing=(done, total))
 
     def _answer(self, job: _Job, atlas: Atlas) -> None:
-        try:
-            analysis = analyse(job.file, atlas.model)
-            answer = search(atlas, analysis.signature, current(self._store, atlas.model))
-        except NoLesionError:
-            self.display.update(job.press, stage=Stage.NO_LESION)
+        analysis = analyse(job.file, atlas.model, labelled=True)
+        faults = tuple(fault for fault in faults_of(analysis) if fault != Fault.NO_LESION)
+        if analysis.whole_field:
+            self.display.update(job.press, stage=Stage.NO_LESION, cautions=faults)
             return
+        try:
+            answer = search(atlas, analysis.signature, current(self._store, atlas.model))
         except EmptyAtlasError:
             self.display.update(job.press, stage=Stage.EMPTY_ATLAS)
             return
-        picture = encode_jpeg(with_border(analysis))
+        picture, doubts = encode_jpeg(with_border(analysis)), find_doubts(analysis.lesion)
         if answer.familiar and job.press == self.display.screen.press:
             shown = [(n.case.capture, n.distance) for n in answer.neighbours]
             record = Showing(random_id(), job.capture, answer.weights.to_json(), json.dumps(shown))
             with self._store.transaction():
                 changes.write(self._store, record, job.clinician.id)
-        self.display.update(job.press, stage=Stage.ANSWERED, picture=picture, answer=answer)
+        self.display.update(
+            job.press,
+            stage=Stage.ANSWERED,
+            picture=picture,
+            answer=answer,
+            cautions=(*faults, *doubts),
+        )
 
     def __enter__(self) -> Self:
         self._worker.start()

@@ -80,7 +80,7 @@ class FolderCamera(_Slides):
                 file = read_file(path)
                 return decode(file, min_side=WORKING_SIDE).image, file
             except UnreadableImageError as error:
-                log.info("passing over %s: %s", path.name, error)
+                log.warning("passing over %s: %s", path.name, error)
         raise CameraError("no image in the folder can be read")
 
 

@@ -1,11 +1,12 @@
 """The command line. Each command imports what it needs when it runs, so the rest start fast."""
 
 import os
+import sqlite3
 from pathlib import Path
 
 import click
 
-from lesionary.commands import atlas, daemon, images, learning, thesis
+from lesionary.commands import atlas, daemon, images, learning, measure, thesis
 from lesionary.settings import default_data_folder
 from lesionary.terminal import harmless
 from pipeline.errors import LesionaryError
@@ -15,8 +16,12 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except LesionaryError as error:
+        except BrokenPipeError:
+            raise  # Click ends quietly on this one
+        except (LesionaryError, OSError) as error:
             raise click.ClickException(harmless(str(error))) from error
+        except sqlite3.DatabaseError as error:
+            raise click.ClickException(f"the store in {ctx.obj} cannot be used: {error}") from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -43,6 +48,7 @@ def main(context: click.Context, data: Path) -> None:
 for command in (
     *atlas.COMMANDS,
     *images.COMMANDS,
+    *measure.COMMANDS,
     *learning.COMMANDS,
     *thesis.COMMANDS,
     *daemon.COMMANDS,

@@ -12,6 +12,9 @@ import click
 from pipeline.names import RANKINGS
 
 PATH = click.Path(path_type=Path, readable=False)
+images_argument = click.argument(
+    "images", metavar="IMAGE_OR_FOLDER...", nargs=-1, required=True, type=PATH
+)
 by_option = click.option(
     "--by", type=click.Choice(RANKINGS), default="overall", help="Which channels count."
 )

@@ -14,8 +14,10 @@ from pipeline.hair import find_hair, paint_over
 from pipeline.lesion import Lesion
 from pipeline.model import Model
 from pipeline.regions import fit_within, solid
+from pipeline.scene import Scene
 from pipeline.segment import segment
 from pipeline.signature import describe
+from pipeline.textbook.methods import METHODS, segment_by
 
 _PREVIEW_SIDE = 320  # pixels
 
@@ -36,10 +38,6 @@ class Analysis:
     def signature(self) -> bytes:
         return describe(self.lesion, self.plausibility)
 
-    def frame_mask(self) -> Mask:
-        """The lesion at the size of the file."""
-        return self.view.to_frame(self.lesion.mask, self.frame_size)
-
     def preview(self) -> bytes:
         """A small JPEG of the field of view."""
         return encode_jpeg(fit_within(self.view.image, _PREVIEW_SIDE))
@@ -53,12 +51,10 @@ def analyse(
     With no `model`, the path is wholly classical. An image that is `labelled` is known to show a
     lesion, so it is never refused for lack of one.
     """
-    frame = decode(file, min_side=WORKING_SIDE)
-    view = find_view(frame.image)
-    cleaned = paint_over(view.image, find_hair(view.image))
+    size, view, cleaned = clean(file)
     reading = network.read(model, cleaned, view.field) if model else None
     if border is not None:
-        mask = _given_mask(border, view, frame.size)
+        mask = _given_mask(border, view, size)
     else:
         mask = _find_mask(cleaned, view.field, reading)
     found = bool(mask.any())
@@ -67,16 +63,38 @@ def analyse(
     lesion = Lesion(
         cleaned, mask if found else view.field, view.field, reading.pattern if reading else None
     )
-    return Analysis(frame.size, view, lesion, reading.plausibility if reading else 0.0, not found)
+    return Analysis(size, view, lesion, reading.plausibility if reading else 0.0, not found)
+
+
+def clean(file: bytes) -> tuple[tuple[int, int], View, Image]:
+    """A file's size, its field of view, and that without its hair."""
+    frame = decode(file, min_side=WORKING_SIDE)
+    view = find_view(frame.image)
+    return frame.size, view, paint_over(view.image, find_hair(view.image))
 
 
 def _find_mask(image: Image, field: Mask, reading: network.Reading | None) -> Mask:
     """The network outlines almost anything, so in doubt the classical method must agree."""
     if reading is None or not reading.mask.any():
-        return segment(image, field)
+        return segment(Scene(image, field))
     return (
-        reading.mask if reading.plausibility >= 0 or segment(image, field).any() else field & False
+        reading.mask
+        if reading.plausibility >= 0 or segment(Scene(image, field)).any()
+        else field & False
     )
+
+
+def frame_mask(file: bytes, method: str, model: Model | None = None) -> Mask:
+    """The border by a named method, at the file's size; empty if it finds no lesion."""
+    size, view, cleaned = clean(file)
+    return view.to_frame(mask_by(method, model, cleaned, view.field), size)
+
+
+def mask_by(method: str, model: Model | None, image: Image, field: Mask) -> Mask:
+    if method in METHODS:
+        return segment_by(method, Scene(image, field))
+    reading = network.read(model, image, field) if model and method == "network" else None
+    return _find_mask(image, field, reading)
 
 
 def depilate(file: bytes) -> Image:

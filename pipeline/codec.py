@@ -1,13 +1,14 @@
 """Image files in, RGB arrays out, and back."""
 
 import io
+import struct
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, UnidentifiedImageError
 from PIL import Image as Pillow
 
 from pipeline.arrays import Array, Image, Mask
@@ -18,6 +19,15 @@ MAX_MEGABYTES = 420  # an uncompressed 16-bit RGBA file at the pixel limit, and 
 MIN_SIDE = 32  # pixels
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
 _TOO_LARGE = f"larger than {MAX_MEGAPIXELS} megapixels"
+_TURNS: dict[object, Pillow.Transpose] = {
+    2: Pillow.Transpose.FLIP_LEFT_RIGHT,
+    3: Pillow.Transpose.ROTATE_180,
+    4: Pillow.Transpose.FLIP_TOP_BOTTOM,
+    5: Pillow.Transpose.TRANSPOSE,
+    6: Pillow.Transpose.ROTATE_270,
+    7: Pillow.Transpose.TRANSVERSE,
+    8: Pillow.Transpose.ROTATE_90,
+}
 
 # Our own limit is lower and refuses such images, with a clearer message.
 warnings.filterwarnings("ignore", category=Pillow.DecompressionBombWarning)
@@ -54,23 +64,32 @@ def decode(data: bytes, *, min_side: int | None = None) -> Decoded:
                 raise UnreadableImageError(
                     f"the image is {width}×{height}, less than {MIN_SIDE} pixels a side"
                 )
-            # A TIFF reports its upright size already.
-            if file.format != "TIFF" and file.getexif().get(ExifTags.Base.Orientation, 1) > 4:
-                width, height = height, width
+            orientation = _orientation(file)
             if min_side:
                 file.draft("RGB", (min_side, min_side))
-            file.load()
-            ImageOps.exif_transpose(file, in_place=True)
-            return Decoded(_rgb(file), (width, height))
+            upright = file.transpose(_TURNS[orientation]) if orientation in _TURNS else file
+            return Decoded(_rgb(upright), (height, width) if orientation > 4 else (width, height))
     except UnidentifiedImageError:
         raise UnreadableImageError("not a JPEG, PNG, TIFF, BMP or WebP image") from None
     except Pillow.DecompressionBombError:
         raise UnreadableImageError(f"the image is {_TOO_LARGE}") from None
-    except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError, struct.error) as error:
         raise UnreadableImageError(f"the image is truncated or damaged ({error})") from error
 
 
+def _orientation(file: Pillow.Image) -> int:
+    """Damaged EXIF costs no intact picture. Pillow turns a TIFF by itself."""
+    if file.format == "PNG":
+        file.load()  # asking for its EXIF would, and bad pixels must not pass for bad EXIF
+    try:
+        value = 1 if file.format == "TIFF" else file.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, TypeError, struct.error):
+        return 1
+    return value if isinstance(value, int) and value in _TURNS else 1
+
+
 def _rgb(file: Pillow.Image) -> Image:
+    file.load()
     if file.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
         return np.dstack([(np.asarray(file) >> 8).clip(0, 255).astype(np.uint8)] * 3)
     if file.mode == "F":

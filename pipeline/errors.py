@@ -16,6 +16,10 @@ class NoLesionError(LesionaryError):
         super().__init__("no lesion found")
 
 
+class CorrectionError(LesionaryError):
+    """A tap or an outline gives no border."""
+
+
 class EmptyAtlasError(LesionaryError):
     """There is no confirmed case to show."""
 

@@ -1,100 +1,178 @@
-"""The depilator: find dark hairs, and paint over them from the skin on either side.
+"""The depilator: find hairs, ruler ticks and glare, and paint over them from either side.
 
-A hair is thin, dark and locally straight. Pigment network is thin and dark too, but it turns
-every few pixels and is as dark in one direction as in another.
+A hair is a ridge, darker or lighter than both its sides, that keeps its direction. Pigment network
+and streaks are ridges too, but they turn or end within a few pixels.
 """
-
-from functools import cache
 
 import cv2
 import numpy as np
 
 from pipeline.arrays import Array, Image, Mask, as_bytes
 from pipeline.kernel import kernel
+from pipeline.marks import find_marks
 from pipeline.regions import disc
 
-# Lengths are in pixels at the working size.
-_WIDEST = 11
-_STRAIGHT_FOR = 19
-_SHORTEST = 34
-_DIRECTIONS = 12
-_DENSEST = 0.3  # share of the image; any more is noise or fabric, and leaves no skin to paint from
-# Darkness below the surrounding skin, in grey levels: a hair is this dark all along, and much
-# darker somewhere.
-_FAINT, _CLEAR = 6, 15
+# Ridges are sought at half the working size, and these lengths are in its pixels.
+_DIRECTIONS = 16
+_STRETCH = 5  # a ridge must stand out over each of three such stretches in a row
+_SIDES = (2, 4)  # how far from a thin and from a thick hair its sides are
+_MARGIN = 2 * _STRETCH + max(_SIDES) + 2
+# These were tuned together for squared error on fold 1, with and without simulated hair.
+_FAINT, _CLEAR = 4, 13  # grey levels: a hair stands out faintly all along,
+_SURE = 26  # and clearly over this many pixels
+_SHORTEST = 12
+_ROUGH = 4  # how much more a ridge must stand out where the skin is rough
+_REACH = 5  # how far from a ridge a tangle is followed
+_EDGE, _CAP = 0.45, 40  # a hair ends at this share of its contrast, which counts up to so much
+_OUTSIDE = 2
 
 
 def find_hair(image: Image) -> Mask:
-    """The pixels that hair covers, in an image at the working size."""
+    """The pixels that hair, ticks or glare cover, in an image at the working size."""
     # Pigment and vessels show least in red, and hair shows in every colour.
-    grey = cv2.transform(image, np.array([[0.7, 0.3, 0.0]]))
-    depth = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((_WIDEST, _WIDEST), np.uint8))
-    wide = cv2.dilate(depth, disc(1))  # lets a hair bend a little
-    along = np.zeros_like(depth)
-    around = np.zeros(depth.shape, np.uint16)
-    for line in _lines():
-        least = cv2.erode(wide, line)
-        np.add(around, least, out=around)
-        along = cv2.max(along, cv2.dilate(least, line))
-    texture = cv2.convertScaleAbs(cv2.blur(around, (15, 15)), alpha=1.6 / _DIRECTIONS)
-    strength = cv2.subtract(cv2.min(along, depth), texture)
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(as_bytes(strength >= _FAINT))
-    clear = np.bincount(labels[strength >= _CLEAR], minlength=count)
-    length = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT])
-    is_hair = (length >= _SHORTEST) & (clear >= _SHORTEST / 3)
-    if not 0 < boxes[is_hair, cv2.CC_STAT_AREA].sum() < _DENSEST * depth.size:
-        return np.zeros(depth.shape, bool)
-    return cv2.dilate(
-        as_bytes(np.take(is_hair, np.asarray(labels, np.int32))), np.ones((3, 3), np.uint8)
-    ).view(bool)
+    grey = cv2.transform(image, np.array([[0.5, 0.3, 0.2]]))
+    size = (grey.shape[1], grey.shape[0])
+    half = cv2.resize(grey, (size[0] // 2, size[1] // 2), interpolation=cv2.INTER_AREA)
+    quarter = cv2.resize(half, (size[0] // 4, size[1] // 4), interpolation=cv2.INTER_AREA)
+    ground = cv2.resize(cv2.medianBlur(quarter, 5), half.shape[::-1])
+    covered = find_marks(image)
+    for sign, hat in (1, cv2.MORPH_BLACKHAT), (-1, cv2.MORPH_TOPHAT):  # dark hair, then light
+        # The gap between two hairs is a ridge too, but it does not differ from the ground.
+        depth = _beyond(half, ground, sign)
+        ridges = cv2.min(_ridges(depth), depth)
+        # Texture strays both ways from the ground, and hair one way only.
+        roughness = cv2.blur(_beyond(half, ground, -sign), (9, 9))
+        clear = cv2.addWeighted(ridges, 1, roughness, -_ROUGH, 0) >= _CLEAR
+        hairs = _keep_runs(ridges >= _FAINT, clear)
+        if hairs.any():
+            near = cv2.dilate(np.minimum(depth * hairs, _CAP), disc(_REACH))
+            near = cv2.resize(near, size, interpolation=cv2.INTER_NEAREST)
+            narrow = cv2.morphologyEx(grey, hat, np.ones((7, 7), np.uint8))
+            apart = _beyond(grey, cv2.resize(ground, size), sign)
+            fine = cv2.addWeighted(narrow, 0.5, apart, 0.5, 0)
+            covered |= as_bytes((near > 0) & (fine > cv2.convertScaleAbs(near, alpha=_EDGE)))
+    return cv2.dilate(covered, disc(1)).view(bool)
 
 
 def paint_over(image: Image, hair: Mask) -> Image:
     """A copy of the image, of any size, in which only the hair's pixels have changed."""
     cleaned = image.copy()
-    _bridge(cleaned, np.ascontiguousarray(hair), max(hair.shape) // 16)
+    if hair.any():
+        padded = np.pad(as_bytes(hair), 1, constant_values=_OUTSIDE).reshape(-1)
+        _bridge(cleaned.reshape(-1, 3), padded, hair.shape[1], max(hair.shape) // 16)
     return cleaned
 
 
-@cache
-def _lines() -> list[Array]:
-    """Dotted lines through the origin: every third pixel tells as much, in a third of the time."""
-    reach = _STRAIGHT_FOR // 2
-    steps = np.arange(-reach, reach + 1, 3)
-    lines = []
-    for angle in np.arange(_DIRECTIONS) * np.pi / _DIRECTIONS:
-        line = np.zeros((_STRAIGHT_FOR, _STRAIGHT_FOR), np.uint8)
-        y, x = (np.rint(steps * f(angle)).astype(int) + reach for f in (np.sin, np.cos))
-        line[y, x] = 1
-        lines.append(line)
-    return lines
+def _beyond(grey: Array, ground: Array, sign: int) -> Array:
+    """How much darker than the ground each pixel is or, with a negative sign, lighter."""
+    return cv2.subtract(ground, grey) if sign > 0 else cv2.subtract(grey, ground)
+
+
+def _ridges(depth: Array) -> Array:
+    """Each pixel's contrast as part of a ridge, in its best direction."""
+    padded = np.pad(depth, _MARGIN, mode="reflect")
+    angles = np.arange(_DIRECTIONS)[:, None] * np.pi / _DIRECTIONS
+
+    def steps(lengths: Array, turn: float = 0) -> Array:
+        rows, columns = (np.rint(lengths * f(angles + turn)).astype(int) for f in (np.sin, np.cos))
+        offsets: Array = rows * padded.shape[1] + columns
+        return offsets
+
+    along, across = steps(np.array([1, 2, _STRETCH])), steps(np.array(_SIDES), np.pi / 2)
+    best = _best_ridge(padded.reshape(-1), np.hstack([along, across]))
+    return best.reshape(padded.shape)[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
 
 
 @kernel
-def _bridge(image: Image, hair: Mask, reach: int) -> None:
-    """Set each hair pixel to a mean of the nearest clear pixels in eight directions.
+def _best_ridge(flat: Array, directions: Array) -> Array:
+    """A row of `directions` holds the offsets of 1, 2 and a stretch along, and of the two sides.
 
-    The nearer one counts for more. Only clear pixels are read and only hair is written.
+    Each pass reads shifted views, which lets it vectorise; the margin absorbs what wraps around.
     """
-    height, width = hair.shape
+    size, far = len(flat), np.abs(directions).max()
+    inner = size - 2 * far
+    sums, ridge, run = np.zeros((3, size), np.int16)
+    best = np.zeros(size, np.int16)
+    for one, two, stretch, thin, thick in directions:
+        a, b, c = flat[far - two :], flat[far - one :], flat[far:]
+        d, e, out = flat[far + one :], flat[far + two :], sums[far:]
+        for i in range(inner):
+            out[i] = a[i] + b[i] + c[i] + d[i] + e[i]
+        p, q, r, s = (
+            sums[far - thin :],
+            sums[far + thin :],
+            sums[far - thick :],
+            sums[far + thick :],
+        )
+        middle, out = sums[far:], ridge[far:]
+        for i in range(inner):
+            out[i] = middle[i] - min(max(p[i], q[i]), max(r[i], s[i]))
+        p, q, r, out = ridge[far - stretch :], ridge[far:], ridge[far + stretch :], run[far:]
+        for i in range(inner):
+            out[i] = min(p[i], q[i], r[i])
+        p, q, r, out = run[far - stretch :], run[far:], run[far + stretch :], best[far:]
+        for i in range(inner):
+            out[i] = max(out[i], p[i], q[i], r[i])
+    return (best // _STRETCH).astype(np.uint8)
+
+
+@kernel
+def _keep_runs(faint: Mask, clear: Mask) -> Array:
+    """As 0 and 1, the connected faint runs that are long enough and have enough clear pixels."""
+    height, width = faint.shape
+    seen, kept = np.zeros((2, height, width), np.uint8)
+    run = np.empty((faint.size, 2), np.int32)
     for y in range(height):
         for x in range(width):
-            if not hair[y, x]:
+            if not clear[y, x] or seen[y, x]:
                 continue
-            red = green = blue = total = 0.0
-            for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)):
-                for step in range(1, reach + 1):
-                    v, u = y + step * dy, x + step * dx
-                    if not (0 <= v < height and 0 <= u < width):
-                        break
-                    if not hair[v, u]:
-                        weight = 1 / (step * step * (dy * dy + dx * dx) + 4.0)
-                        red += weight * image[v, u, 0]
-                        green += weight * image[v, u, 1]
-                        blue += weight * image[v, u, 2]
-                        total += weight
-                        break
-            if total > 0:
-                image[y, x, 0] = red / total + 0.5
-                image[y, x, 1] = green / total + 0.5
-                image[y, x, 2] = blue / total + 0.5
+            run[0, 0], run[0, 1], seen[y, x] = y, x, 1
+            done, count, clears = 0, 1, 0
+            while done < count:
+                v, u = run[done, 0], run[done, 1]
+                clears += clear[v, u]
+                done += 1
+                for b in range(max(v - 1, 0), min(v + 2, height)):
+                    for a in range(max(u - 1, 0), min(u + 2, width)):
+                        if faint[b, a] and not seen[b, a]:
+                            run[count, 0], run[count, 1], seen[b, a] = b, a, 1
+                            count += 1
+            rows, columns = run[:count, 0], run[:count, 1]
+            length = np.hypot(rows.max() - rows.min(), columns.max() - columns.min())
+            if length >= _SHORTEST and clears >= _SURE:
+                for k in range(count):
+                    kept[rows[k], columns[k]] = 1
+    return kept
+
+
+@kernel
+def _bridge(pixels: Array, hair: Array, width: int, reach: int) -> None:
+    """Set each hair pixel by interpolating along four lines, of which the shortest counts most.
+
+    `pixels` is the flat image, and `hair` the flat mask with a margin of one. Only clear pixels are
+    read and only hair is written.
+    """
+    stride, places = width + 2, np.flatnonzero(hair == 1)
+    steps = np.where(hair == _OUTSIDE, np.int32(reach), np.int32(0))
+    ahead, sums = np.empty(len(places), np.int32), np.zeros((len(places), 4), np.float32)
+    own = places - stride - 1 - 2 * (places // stride - 1)  # the same places, with no margin
+    for dy, dx in ((0, 1), (1, 0), (1, 1), (1, -1)):
+        move, jump = dy * stride + dx, dy * width + dx
+        for i in range(len(places) - 1, -1, -1):
+            ahead[i] = steps[places[i]] = steps[places[i] + move] + 1
+        for i in range(len(places)):
+            steps[places[i]] = steps[places[i] - move] + 1
+            a, b = ahead[i], steps[places[i]]
+            if min(a, b) > reach:
+                continue
+            # With one end out of reach, the other stands in for it, and counts for little.
+            first = own[i] + (a if a <= reach else -b) * jump
+            last = own[i] - (b if b <= reach else -a) * jump
+            weight = np.float32(1) / np.float32(a * b * (a + b) * (dy * dy + dx * dx))
+            for colour in range(3):
+                sums[i, colour] += weight * (b * pixels[first, colour] + a * pixels[last, colour])
+            sums[i, 3] += weight * (a + b)
+    for i in range(len(places)):
+        if sums[i, 3] > 0:
+            for colour in range(3):
+                pixels[own[i], colour] = sums[i, colour] / sums[i, 3] + 0.5

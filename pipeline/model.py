@@ -16,7 +16,7 @@ SHIPPED_MODEL = Path(__file__).with_name("shipped_model")
 NETWORK, CARD = "network.onnx", "model.json"
 FORMAT = 1
 PATTERN_LENGTH = 128  # bytes
-PATTERN_SPREAD = 400  # every model's median distance between two lesions, so weights carry over
+PATTERN_SPREAD = 300  # every model's median distance between two lesions, so weights carry over
 # A small atlas has nothing close to most lesions, so familiarity is calibrated at several sizes.
 ATLAS_SIZES = (1, 3, 10, 30, 100, 300, 1000)
 
@@ -46,7 +46,8 @@ def load_model(folder: Path = SHIPPED_MODEL) -> Model:
     try:
         return _read(folder, *((folder / name).stat().st_mtime_ns for name in (NETWORK, CARD)))
     except OSError as error:
-        raise ModelError(f"cannot read the model's {error.filename}: {error.strerror}") from error
+        cause = f"cannot read the model's {error.filename}: {error.strerror}"
+        raise ModelError(f"{cause}; 'lesionary model' sets another") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ModelError(f"{folder / CARD} is not a model's card ({error!r})") from error
 

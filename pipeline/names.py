@@ -1,8 +1,10 @@
 """Names that the command line and the store need without loading the pipeline itself."""
 
+from enum import StrEnum
+
 # Raise this with any change to what a signature holds, from decoding to the list of channels,
 # and run `make weights`. Stored signatures of another version are recomputed, never compared.
-SIGNATURE_VERSION = "3"
+SIGNATURE_VERSION = "4"
 
 RANKINGS = (
     "overall",
@@ -15,5 +17,27 @@ RANKINGS = (
     "shape",
     "pattern",
 )
-BORDER_METHODS = ("network", "classical")
+BORDER_METHODS = (
+    *("network", "classical", "otsu", "minimum-error", "kmeans-grey", "kmeans-colour"),
+    *(f"{d}-{on}" for on in ("grey", "planes") for d in ("kl", "tsallis", "softplus", "kappa")),
+    *("difference", "central", "prewitt", "sobel", "diagonal", "marr-hildreth", "canny"),
+)
 SOLVERS = ("projected-gradient", "nnls", "qr", "levenberg-marquardt")
+
+
+class Fault(StrEnum):
+    """Of a photograph."""
+
+    BLURRED = "blurred"
+    BURNT = "burnt"
+    DARK = "dark"
+    GLARE = "glare"
+    NO_LESION = "no lesion in view"
+
+
+class Doubt(StrEnum):
+    """About a border."""
+
+    DISAGREEMENT = "methods disagree"
+    LEAVES_FIELD = "leaves the field"
+    SEVERAL = "several lesions"

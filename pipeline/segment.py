@@ -1,79 +1,113 @@
-"""The classical segmenter: the central region whose colour differs most from the skin's.
+"""The `classical` border: a threshold finds the lesion's core, and a logistic model its extent.
 
-The constants were tuned together for mean Jaccard on fold 1 of HAM10000 and folds 1 and 2 of
-ISIC 2017. Lengths are in blocks of 4×4 working pixels; radii are 1 at the middle of each edge.
+The constants were tuned for mean Jaccard on fold 1 of HAM10000 and folds 1 and 2 of ISIC 2017, and
+`python -m scripts.border_model` fits the model's 136 coefficients.
 """
+
+import json
+from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from pipeline.arrays import Array, Image, Mask, as_bytes
-from pipeline.regions import disc, fill, outline, resize, resize_mask, solid
+from pipeline.arrays import Array, Mask, as_bytes
+from pipeline.regions import disc, fill, outline
+from pipeline.scene import Scene, depth_in
 
-_BLOCK = 4
-_RIM = 0.35  # the outer share of the field, taken to be mostly skin
-_LAB_WEIGHTS = (1.0, 1.6, 2.4)  # on OpenCV's 8-bit L*a*b*
-_LIGHTER = 0.2  # what being lighter than the skin counts for, against being darker
+COEFFICIENTS = Path(__file__).with_name("border_model.json")
 _FALL_OFF = 0.25  # contrast is discounted by exp(−this × radius²)
 _GAMMA, _LEVEL = 0.8, 0.9  # both lower Otsu's threshold, which would cut off a faint periphery
-_CENTRAL = 0.27  # the radius within which a region counts as aimed at
-_HULL = 0.25  # how far the border is drawn towards its convex hull
-_GROWTH = (1.25, 0.02)  # a margin as experts leave one: blocks, and a share of √area
 # A lesion stands out by this much in weighted L*a*b*, and by this many times the skin's own
 # mottling. Under 1% of the tuning images fall below either.
 _LEAST_CONTRAST, _LEAST_RATIO = 15.0, 1.7
+_SPECK = 20  # blocks; the smaller a region, the likelier that chance made it
+_TAPPED = 0.7  # share of that which is enough under a tap
 
 
-def segment(image: Image, field: Mask) -> Mask:
-    """The lesion in a hair-free image at the working size: one solid region, or nothing."""
-    size = (image.shape[1], image.shape[0])
-    small = (size[0] // _BLOCK, size[1] // _BLOCK)
-    seen = resize_mask(field, small)
-    x = np.linspace(-1, 1, small[0], dtype=np.float32)[None]
-    y = np.linspace(-1, 1, small[1], dtype=np.float32)[:, None]
-    radius2 = x * x + y * y
-    rim = seen & (radius2 >= np.quantile(radius2[::2, ::2][seen[::2, ::2]], 1 - _RIM))
-    contrast = _contrast(resize(image, small), rim, (x, y, radius2 - radius2[rim].mean()))
-    core = _core(contrast * np.exp(-_FALL_OFF * radius2) * seen, seen, radius2)
-    least = max(_LEAST_CONTRAST, _LEAST_RATIO * float(np.median(contrast[rim])))
-    if not core.any() or np.percentile(cv2.blur(contrast, (3, 3))[core], 75) < least:
-        return np.zeros_like(field)
-    hull = fill(cv2.convexHull(outline(core))[:, 0], core.shape)
-    depth = cv2.GaussianBlur((1 - _HULL) * _depth(core) + _HULL * _depth(hull), (0, 0), 2)
-    margin = _GROWTH[0] + _GROWTH[1] * float(core.sum()) ** 0.5
-    return solid((cv2.resize(depth, size) > -margin) & field)
+def segment(scene: Scene) -> Mask:
+    """The lesion at the working size: one solid region, or nothing."""
+    core = find_core(scene)
+    if not core.any():
+        return np.zeros_like(scene.field)
+    each, whole = evidence(scene, core)
+    score = cv2.GaussianBlur(each @ (_coefficients() @ whole), (0, 0), 1.5)
+    region = scene.aimed_region(score > 0)
+    if not region.any():
+        return scene.at_working_size(depth_in(core))
+    return scene.at_working_size(cv2.GaussianBlur(depth_in(region), (0, 0), 1.5))
 
 
-def _contrast(image: Image, rim: Mask, shading: tuple[Array, ...]) -> Array:
-    """Each pixel's distance in colour from the skin, whose shading is fitted on the rim."""
-    lab = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_RGB2LAB).astype(np.float32), (3, 3), 0.5)
-    basis = np.stack(np.broadcast_arrays(np.float32(1), *shading), axis=-1)
-    terms, colours = basis[rim][::3], lab[rim][::3]
-    skin = colours[:, 0] >= np.quantile(colours[:, 0], 0.3)
-    for _ in range(2):  # the rim may hold lesion, ink or rulers: fit, drop the worst, fit again
-        ridge = np.diag([1e-6, 0.02, 0.02, 0.02]) * skin.sum()
-        fit = np.linalg.solve(terms[skin].T @ terms[skin] + ridge, terms[skin].T @ colours[skin])
-        miss = np.abs(colours - terms @ fit).sum(axis=1)
-        skin = miss <= np.quantile(miss, 0.6)
-    gap = lab - (basis.reshape(-1, 4) @ fit.astype(np.float32)).reshape(lab.shape)
-    gap[..., 0] = np.minimum(gap[..., 0], _LIGHTER * gap[..., 0])
-    distance: Array = np.sqrt(cv2.transform(gap * gap, np.square([_LAB_WEIGHTS])))
-    return distance
+def above_threshold(scene: Scene) -> tuple[Mask, Array]:
+    """The pixels that stand out, and by how much."""
+    contrast = scene.contrast * np.exp(-_FALL_OFF * scene.radius2) * scene.seen
+    peak = np.percentile(contrast[scene.radius2 < (0.05 if scene.tapped else 0.7)], 99.5)
+    levels = (np.minimum(contrast / max(peak, 1e-3), 1) ** _GAMMA * 255).astype(np.uint8)
+    threshold, _ = cv2.threshold(levels[scene.seen], 0, 1, cv2.THRESH_OTSU)
+    return levels > threshold * _LEVEL, levels
 
 
-def _core(contrast: Array, seen: Mask, radius2: Array) -> Mask:
-    """Of the regions above Otsu's threshold, the one with most contrast near the centre."""
-    peak = max(np.percentile(contrast[radius2 < 0.7], 99.5), 1e-3)
-    levels = (np.minimum(contrast / peak, 1) ** _GAMMA * 255).astype(np.uint8)
-    threshold, _ = cv2.threshold(levels[seen], 0, 1, cv2.THRESH_OTSU)
-    above = cv2.morphologyEx(as_bytes(levels > threshold * _LEVEL), cv2.MORPH_OPEN, disc(2))
-    _, labels = cv2.connectedComponents(cv2.morphologyEx(above, cv2.MORPH_CLOSE, disc(1)))
-    pull = levels * np.exp(-radius2.astype(np.float64) / _CENTRAL**2) * (labels > 0)
-    return solid((labels == np.bincount(labels.ravel(), pull.ravel()).argmax()) & (labels > 0))
+def find_core(scene: Scene) -> Mask:
+    """The region aimed at, if it stands out enough; a tap vouches for a faint one."""
+    core = scene.aimed_region(*above_threshold(scene))
+    if not core.any():
+        return core
+    ratio = _LEAST_RATIO + _SPECK / core.sum()
+    least = max(_LEAST_CONTRAST, ratio * float(np.median(scene.contrast[scene.rim])))
+    least *= _TAPPED if scene.tapped else 1
+    enough: Mask = core & (np.percentile(cv2.blur(scene.contrast, (3, 3))[core], 75) >= least)
+    return enough
 
 
-def _depth(mask: Mask) -> Array:
-    """The distance to the mask's edge: positive inside, negative outside."""
-    inside = cv2.distanceTransform(as_bytes(mask), cv2.DIST_L2, 3).clip(0, 40)
-    depth: Array = inside - cv2.distanceTransform(as_bytes(~mask), cv2.DIST_L2, 3)
-    return depth
+def evidence(scene: Scene, core: Mask) -> tuple[Array, Array]:
+    """Measures of each pixel, and of the whole lesion. The model weighs all their products."""
+    contrast, seen = scene.contrast * scene.seen, scene.seen.astype(np.float32)
+    skin, inside = float(np.median(contrast[scene.rim])) + 1, float(contrast[core].mean()) + 1
+    radius = float(core.sum() / np.pi) ** 0.5
+    hull = depth_in(fill(cv2.convexHull(outline(core))[:, 0], core.shape))
+
+    def smooth(plane: Array, side: int) -> Array:
+        total, weight = (
+            cv2.blur(cv2.blur(x, (side, side)), (side, side)) for x in (plane * seen, seen)
+        )
+        mean: Array = total / (weight + 1e-3)
+        return mean
+
+    pieces = cv2.morphologyEx(as_bytes(above_threshold(scene)[0]), cv2.MORPH_OPEN, disc(1)) | core
+    around = fill(cv2.convexHull(cv2.findNonZero(pieces)).reshape(-1, 2), core.shape)
+    blue = np.log(scene.image[..., 2] + np.float32(10))
+    darkness = np.quantile(blue[scene.seen][::5], 0.95) - smooth(blue, 5)
+    light = scene.gap[..., 0]
+    rough = np.log(smooth(np.abs(light - cv2.blur(light, (5, 5))), 7) + 0.3)
+    each = [
+        np.ones_like(contrast),
+        *(np.log((smooth(contrast, side) + 2) / (skin * inside) ** 0.5) for side in (3, 9, 21)),
+        np.minimum(smooth(contrast, 3) / inside, 0.7),
+        np.tanh(depth_in(core) / 4),
+        np.tanh(hull / 10),
+        np.clip(hull / radius, -2, 1),
+        np.minimum(scene.radius2, 1.5),
+        np.sqrt(np.minimum(scene.radius2, 1.5)),
+        np.tanh(depth_in(around) / 10),
+        np.sqrt(smooth(pieces, 25).clip(0)),
+        np.tanh(4 * darkness),
+        rough - np.median(rough[scene.rim]),
+        *(np.tanh(smooth(scene.gap[..., k], 7) / scale) for k, scale in enumerate((25, 5, 5))),
+    ]
+    off_centre = float(scene.radius2[core].mean())
+    whole = [
+        1,
+        np.log(inside / skin) - 2,
+        np.log(radius / 25),
+        np.log(inside / 70),
+        off_centre - 0.2,
+        np.log(pieces.sum() / core.sum()),
+        np.log((hull > 0).sum() / core.sum()),
+        np.median(darkness[scene.rim]) - 0.1,
+    ]
+    return np.stack(each, axis=-1).astype(np.float32), np.array(whole, np.float32)
+
+
+@cache
+def _coefficients() -> Array:
+    return np.array(json.loads(COEFFICIENTS.read_bytes()), np.float32)

@@ -9,6 +9,7 @@ import numpy as np
 
 from clinic import candidates, queries
 from clinic.evaluate import evaluate
+from clinic.refit import is_held_out
 from clinic.signatures import load_atlas
 from pipeline import familiarity
 from pipeline.arrays import Array
@@ -23,7 +24,7 @@ from store.database import Store
 
 _TRUST = (1, 0.75, 0.5, 0.25)  # how far to go from equal weights towards the fit
 _CHECKING_QUERIES = 1200  # of each collection
-_PATTERN_SHARE = 0.5  # of the prior for `overall`; chosen on fold 1
+_PATTERN_SHARE = 0.7  # of `overall`; on fold 1 it beat the fitted 0.43, and 1, in melanoma AUC
 
 
 @click.command()
@@ -35,7 +36,9 @@ def main(data: Path, folder: Path) -> None:
         datasets.stock(store, data)
         atlas = load_atlas(store)
         checking = queries.from_atlas(store, atlas, [2, 3, 4])
-    pool = atlas.rows_where(lambda case: case.fold != 0 and case.malignancy != "uncertain")
+    pool = atlas.rows_where(
+        lambda c: c.fold != 0 and c.malignancy != "uncertain" and not is_held_out(c.person)
+    )
     asking = pool[np.array([atlas.cases[row].fold == 1 for row in pool])]
     rows, names = candidates.balanced(atlas, asking, len(asking)), select("overall")
     sample = {row: descriptions(atlas.index.signature(row)) for row in rows[::3]}
@@ -54,9 +57,8 @@ def main(data: Path, folder: Path) -> None:
         if "pattern" not in select(by)
     }
     shipped = _trusted(atlas, checking, fitted) | {"pattern": equal("pattern")}
-    prior = {name: (1 - _PATTERN_SHARE) * x for name, x in shipped["classical"].shares.items()}
-    overall = replace(equal("overall"), shares=prior | {"pattern": _PATTERN_SHARE})
-    shipped["overall"] = candidates.neighbourhood(atlas, asking, pool, overall)
+    overall = candidates.neighbourhood(atlas, asking, pool, _with_pattern(equal("overall")))
+    shipped["overall"] = _with_pattern(overall)
     factors = shipped["classical"].factors
     bounds = [
         atlas.index.bounds(query, factors)[rows[rows != row]] for row, query in sample.items()
@@ -66,6 +68,12 @@ def main(data: Path, folder: Path) -> None:
         "familiar_within": familiarity.calibrate(np.array(bounds)),
     }
     SHIPPED.write_text(json.dumps(contents, indent=1) + "\n")
+
+
+def _with_pattern(weights: Weights) -> Weights:
+    rest = (1 - _PATTERN_SHARE) / (1 - weights.shares["pattern"])
+    shares = {name: share * rest for name, share in weights.shares.items()}
+    return replace(weights, shares=shares | {"pattern": _PATTERN_SHARE})
 
 
 def _trusted(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 
 from pipeline.model import Model, signature_version
 from store.database import Store
+from store.records import is_public_id
 
 _WITH_SIGNATURES = "cases LEFT JOIN signatures AS s ON s.capture = cases.capture AND version = ?"
 
@@ -42,7 +43,19 @@ class Case:
     @property
     def identities(self) -> set[str]:
         """Two cases that share one of these cannot test each other."""
-        return {self.image, self.lesion, self.person}
+        return {self.image, self.lesion, self.person, _public_name(self.name) or self.image}
+
+
+def _public_name(file_name: str | None) -> str | None:
+    stem = (file_name or "").partition(".")[0].upper()
+    return stem if is_public_id(stem) else None
+
+
+def lesions_by_public_name(store: Store) -> dict[str, str]:
+    rows = store.db.execute(
+        "SELECT name, lesion FROM captures WHERE name NOT NULL AND lesion NOT NULL"
+    )
+    return {public: lesion for name, lesion in rows if (public := _public_name(name))}
 
 
 def revision(store: Store) -> str:

@@ -27,7 +27,7 @@ class Store:
     def __init__(self, folder: Path, *, simulated: bool | None = False) -> None:
         """Open or create the store in a data folder.
 
-        A store is for real or for simulated lesions from its first day, and is refused to callers
+        A store is for real or for simulated lesions from its first case, and is refused to callers
         that expect the other. Those that only read pass None, and take either.
         """
         self.folder = folder
@@ -50,10 +50,10 @@ class Store:
                 raise StoreError("a newer version of Lesionary wrote it")
             self.db.enable_wal()
             migrations.apply(self.db)
-            if self.setting("device") is None:
-                with self.db.atomic():
-                    self.set_setting("device", random_id())
-                    self.set_setting("simulated", bool(simulated))
+            with self.db.atomic():
+                for name, value in ("device", random_id()), ("simulated", simulated):
+                    if value is not None and self.setting(name) is None:
+                        self.set_setting(name, value)
         self.device: str = self.setting("device")
         self.simulated = bool(self.setting("simulated"))
         if simulated not in (None, self.simulated):

@@ -1,5 +1,6 @@
 """The shared records. Each is one row of the table that it names, with the same fields."""
 
+import re
 import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,6 +16,11 @@ def random_id() -> str:
 def derived_id(*parts: str) -> str:
     """An id that every device works out alike, so that one import made twice is one."""
     return uuid.uuid5(_NAMESPACE, "\0".join(parts)).hex
+
+
+def is_public_id(name: str) -> bool:
+    """The ISIC archive's and HAM10000's ids hold in any table; others only in their own."""
+    return re.fullmatch(r"(IL|IP|ISIC|HAM)_[0-9]{7}", name, re.IGNORECASE) is not None
 
 
 def now() -> str:

@@ -5,18 +5,18 @@ import pytest
 
 from clinic.import_plan import plan_import
 from scripts import datasets
-from scripts.bench.borders import jaccards
+from scripts.bench.borders import measure
 from store.labels import read_labels
 from tests.samples import MODEL
 
 
 @pytest.mark.parametrize(
-    ("model", "least"), [(MODEL, 0.88), (None, 0.81)], ids=["network", "classical"]
+    ("method", "least"), [("network", 0.88), ("classical", 0.83)], ids=["network", "classical"]
 )
-def test_borders_of_real_nevi_and_melanomas(real_data, model, least):
+def test_borders_of_real_nevi_and_melanomas(real_data, method, least):
     images = datasets.images(real_data, "ham10000", [1])
     paths = [path for path, label in images if label.meaning.diagnosis in ("nevus", "melanoma")]
-    assert np.mean(jaccards(paths[::5], model)) >= least
+    assert np.mean(measure(paths[::5], [method])[0]) >= least
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Dark hair laid over a finished image."""
+"""Hair laid over a finished image."""
 
 import numpy as np
 
@@ -9,14 +9,15 @@ from device.simulator.strokes import Stroke, draw, wander
 # hair and yet every pixel outside it is untouched.
 _FAINTEST_COVERAGE = 0.08
 _ABSORBED = as_map((0.72, 0.80, 0.82))  # Share of red, green and blue light: dark brown.
+_BLOND = as_map((245, 235, 215))
 _SOFTNESS = 0.75
 
 
-def draw_hair(image: Image, seed: int, hairs: int) -> tuple[Image, Mask]:
+def draw_hair(image: Image, seed: int, hairs: int, *, light: bool = False) -> tuple[Image, Mask]:
     """A copy of an (H, W, 3) RGB image with `hairs` hairs on it, and the (H, W) mask of them."""
     if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or image.size == 0:
         raise ValueError(f"image must be (H, W, 3) uint8 RGB, got {image.shape} {image.dtype}")
-    return shade(image, hair_coverage(seed, hairs, (image.shape[0], image.shape[1])))
+    return shade(image, hair_coverage(seed, hairs, (image.shape[0], image.shape[1])), light=light)
 
 
 def hair_coverage(seed: int, hairs: int, shape: Shape, *, defocus: float = 0.0) -> Map:
@@ -36,9 +37,11 @@ def hair_coverage(seed: int, hairs: int, shape: Shape, *, defocus: float = 0.0) 
     return draw(strokes, shape, softness=float(np.hypot(_SOFTNESS, defocus)), zoom=zoom)
 
 
-def shade(image: Image, coverage: Map) -> tuple[Image, Mask]:
-    """Darken a copy of `image` under the hair, and say where."""
+def shade(image: Image, coverage: Map, *, light: bool = False) -> tuple[Image, Mask]:
+    """Darken or lighten a copy of `image` under the hair, and say where."""
     hair = coverage > _FAINTEST_COVERAGE
     shaded = image.copy()
-    shaded[hair] = to_image(as_map(image[hair] * (1 - coverage[hair][:, None] * _ABSORBED)))
+    skin, cover = as_map(image[hair]), coverage[hair][:, None]
+    change = (_BLOND - skin) * 0.8 if light else -skin * _ABSORBED
+    shaded[hair] = to_image(as_map(skin + cover * change))
     return shaded, hair

@@ -14,6 +14,7 @@ from lesionary.terminal import PATH, folds_option, json_option, progress, say, s
 @click.option("--labels", type=PATH, help="The table.  [default: labels.csv or metadata.csv]")
 @folds_option
 @click.option("--masks", type=PATH, help="A folder of drawn borders, as STEM.png.")
+@click.option("--amend", is_flag=True, help="Let the table correct lesions that are already there.")
 @json_option
 @click.pass_obj
 def import_(
@@ -22,6 +23,7 @@ def import_(
     labels: Path | None,
     folds: set[int] | None,
     masks: Path | None,
+    amend: bool,
     as_json: bool,
 ) -> None:
     """Add the images that a table names to the atlas.
@@ -36,7 +38,7 @@ def import_(
     with Store(data) as store:
         with progress("Checking files") as report:
             plan = plan_import(
-                store, folder, labels=labels, folds=folds, masks=masks, progress=report
+                store, folder, labels=labels, folds=folds, masks=masks, amend=amend, progress=report
             )
         with progress("Importing") as report:
             summary = import_collection(store, plan, CONSOLE, report)
@@ -46,7 +48,7 @@ def import_(
         for row in summary.skipped:
             say(f"Skipped line {row.line}, {row.image}: {row.reason}")
         for image in summary.corrected:
-            say(f"Corrected the diagnosis of {image}")
+            say(f"Amended the lesion of {image}")
         if summary.whole_field:
             names = ", ".join(summary.whole_field)
             say(f"No border found, so described by the whole field of view: {names}")

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 import click
 
 from clinic import notices
-from lesionary.terminal import PATH, by_option, json_option, progress, say, say_json
+from lesionary.terminal import (
+    PATH,
+    by_option,
+    images_argument,
+    json_option,
+    progress,
+    say,
+    say_json,
+)
 from pipeline.errors import LesionaryError
 from pipeline.names import BORDER_METHODS
 from store.folders import list_images, printable
@@ -18,9 +26,6 @@ if TYPE_CHECKING:
 
 _MAX_ON_SHEET = 100
 
-images_argument = click.argument(
-    "images", metavar="IMAGE_OR_FOLDER...", nargs=-1, required=True, type=PATH
-)
 out_option = click.option("--out", required=True, type=PATH, help="The folder to write to.")
 
 
@@ -125,10 +130,11 @@ def segment(data: Path, images: tuple[Path, ...], out: Path, method: str | None)
     from pipeline.model import load_model
 
     paths = list(dict.fromkeys(list_images(images)))
-    model = None if method == "classical" else model_in(data)
+    model = model_in(data) if method in (None, "network") else None
     if method == "network":
         model = model or load_model()
-    _report("Segmenting", segment_files(paths, out, model), len(paths))
+    method = method or ("network" if model else "classical")
+    _report("Segmenting", segment_files(paths, out, method, model), len(paths))
 
 
 @click.command()

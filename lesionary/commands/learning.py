@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lesionary.terminal import PATH, by_option, folds_option, json_option, progress, say, say_json
+from pipeline.errors import LabelError
 
 if TYPE_CHECKING:
     from clinic.evaluate import Evaluation, Summary
@@ -63,8 +64,9 @@ def refit(data: Path, by: str, show_history: bool, rollback: bool, as_json: bool
 @folds_option
 @by_option
 @click.option("--diagnoses", metavar="LIST", help="Only these, as queries and as atlas.")
-@click.option("--collection", metavar="NAME", help="Only this one, as queries and as atlas.")
+@click.option("--collection", metavar="NAME", help="Only this one of the atlas.")
 @click.option("--report", "page", type=PATH, help="Write plots and misses to this HTML file.")
+@click.option("--adam", is_flag=True, help="Also test ADAM's classifier on the nevi and melanomas.")
 @json_option
 @click.pass_obj
 def evaluate(
@@ -75,6 +77,7 @@ def evaluate(
     diagnoses: str | None,
     collection: str | None,
     page: Path | None,
+    adam: bool,
     as_json: bool,
 ) -> None:
     """Measure retrieval, on the atlas itself or on an outside collection."""
@@ -87,7 +90,10 @@ def evaluate(
     from store.database import Store
     from store.vocabulary import read_diagnosis
 
-    wanted = diagnoses and {read_diagnosis(word.strip()).diagnosis for word in diagnoses.split(",")}
+    try:
+        wanted = diagnoses and {read_diagnosis(w.strip()).diagnosis for w in diagnoses.split(",")}
+    except LabelError as error:
+        raise click.BadParameter(str(error), param_hint="--diagnoses") from error
     with Store(data, simulated=None) as store:
         with progress("Preparing the atlas") as report:
             atlas = load_atlas(store, report)
@@ -95,6 +101,12 @@ def evaluate(
             asking, skipped = queries.from_folder(store, atlas, folder, folds)
         else:
             asking, skipped = queries.from_atlas(store, atlas, folds), []
+        asking = [
+            query
+            for query in asking
+            if (not wanted or query.case.diagnosis in wanted)
+            and (folder or collection in (None, query.case.collection))
+        ]
         for row in skipped:
             say(f"Skipped line {row.line}, {row.image}: {row.reason}", err=True)
         with progress("Evaluating") as report:
@@ -109,10 +121,28 @@ def evaluate(
                 ),
                 progress=report,
             )
-        if as_json:
-            say_json(_as_json(evaluation) | {"skipped": [asdict(row) for row in skipped]})
-        else:
+        refused = {
+            a.query.case.name or a.query.case.image: a.refusal
+            for a in evaluation.asked
+            if a.refusal
+        }
+        extras: dict[str, object] = {
+            "skipped": [asdict(row) for row in skipped],
+            "refused": refused,
+        }
+        for name, reason in refused.items():
+            say(f"{name} counts as a miss: {reason}", err=True)
+        if not as_json:
             _print(evaluation)
+        if adam:
+            from clinic.adam import PUBLISHED, compare
+
+            with progress("ADAM") as report:
+                extras["adam"] = found = asdict(compare(store, atlas, evaluation, report))
+            for name, published in () if as_json else PUBLISHED.items():
+                say(f"ADAM's {name}: {found[name]:.1%} (published: {published:.1%})")
+        if as_json:
+            say_json(_as_json(evaluation) | extras)
         if page:
             from clinic.report import write_report
 
@@ -132,7 +162,7 @@ def _as_json(evaluation: "Evaluation") -> dict[str, object]:
     return {
         "by": evaluation.weights.by,
         "left_out_as_trained_on": evaluation.trained_on,
-        "atlas_cases": evaluation.atlas_cases,
+        "atlas_cases": len(evaluation.rows),
         **flat(evaluation.overall),
         **{
             f"per_{title}": {name: flat(summary) for name, summary in members.items()}
@@ -147,7 +177,7 @@ def _print(evaluation: "Evaluation") -> None:
     overall = evaluation.overall
     say(
         f"{overall.queries:,} queries of {overall.lesions:,} lesions against "
-        f"{evaluation.atlas_cases:,} cases, by {evaluation.weights.by}, with 95% intervals"
+        f"{len(evaluation.rows):,} cases, by {evaluation.weights.by}, with 95% intervals"
     )
     if evaluation.trained_on:
         say(f"{evaluation.trained_on:,} more did not ask, as the network was trained on them")

@@ -25,7 +25,8 @@ def grid_search(rows: Iterable[Array], melanoma: Array, scales: Array) -> Array:
         points = _points(grid, scaled, melanoma[others], min(VOTERS, count - 1))
         vote = points - chance_points(melanoma[others])
         right += vote > 0 if melanoma[own] else vote < 0
-    best: Array = grid[right.argmax()]
+    # Of equally good points, the one that uses the channels most evenly.
+    best: Array = grid[np.lexsort((grid.min(axis=1), right))[-1]]
     return best
 
 

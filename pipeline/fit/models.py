@@ -39,7 +39,8 @@ class Models:
             kinds[:, own] = False
             block = np.vstack([row, kinds]).T
             factor = np.linalg.qr(block if factor is None else np.vstack([factor, block]), "r")
-        self.scales: Array = np.where(largest > 0, largest, 1.0)
+        self.used: Array = largest > 0
+        self.scales: Array = np.where(self.used, largest, 1.0)
         self._factor = np.asarray(factor)
         wanted = np.where(melanoma, 1, -1) * count / (2 * (count - 1))
         self.vector = Problem(np.array(products) / self.scales, wanted)

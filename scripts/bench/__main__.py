@@ -8,12 +8,35 @@ import cv2
 
 from clinic.signatures import load_atlas
 from scripts import datasets
-from scripts.bench import borders, kernels, refit, retrieval, robustness, search
+from scripts.bench import (
+    borders,
+    hair,
+    inspection,
+    kernels,
+    pages,
+    refit,
+    retrieval,
+    robustness,
+    search,
+)
 from scripts.bench.timing import report, timed
 from store.database import Store
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-PARTS = ("borders", "classical", "overall", "robustness", "strangers", "refit", "kernels", "search")
+PARTS = (
+    "borders",
+    "pages",
+    "inspection",
+    "adam",
+    "classical",
+    "overall",
+    "robustness",
+    "strangers",
+    "refit",
+    "hair",
+    "kernels",
+    "search",
+)
 
 
 @click.command()
@@ -32,6 +55,10 @@ def main(data: Path, folder: Path, only: tuple[str, ...], not_skin: Path | None)
         atlas = load_atlas(store)
         parts: dict[str, Callable[[], Iterable[bool]]] = {
             "borders": lambda: borders.run(data),
+            "pages": lambda: pages.run(data),
+            "inspection": lambda: inspection.run(data),
+            "adam": lambda: retrieval.adam(folder),
+            "hair": lambda: hair.run(data),
             "classical": lambda: retrieval.classical(folder),
             "overall": lambda: retrieval.overall(folder),
             "robustness": lambda: robustness.second_press(atlas, data),
@@ -43,7 +70,7 @@ def main(data: Path, folder: Path, only: tuple[str, ...], not_skin: Path | None)
             "search": lambda: search.run(store, data),
         }
         for name in (name for name in PARTS if name in only or not only):
-            if name in ("kernels", "search"):  # these come last, and get one core
+            if name in ("hair", "kernels", "search"):  # these come last, and get one core
                 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
                 cv2.setNumThreads(1)
             met += parts[name]()

@@ -1,47 +1,60 @@
-"""How well the borders agree with the experts'."""
+"""How well each method's borders agree with the experts'."""
 
-import itertools
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from pipeline.analysis import analyse
+from clinic.bulk import each_in_parallel
+from pipeline.analysis import clean, mask_by
+from pipeline.arrays import Array
 from pipeline.codec import decode_mask
-from pipeline.errors import NoLesionError
-from pipeline.model import Model, load_model
+from pipeline.model import load_model
+from pipeline.names import BORDER_METHODS
 from scripts import datasets
 from scripts.bench.timing import report
 
-_TARGETS = {"ham10000": 0.90, "isic2017": 0.83}
+_FAILURE = 0.65
+_TARGETS = {"ham10000": (0.90, 0.84), "isic2017": (0.83, 0.72)}  # network, classical
 
 
 def run(data: Path) -> Iterator[bool]:
-    for (name, target), model in itertools.product(_TARGETS.items(), (load_model(), None)):
+    for name, targets in _TARGETS.items():
         images = datasets.images(data, name, [0])
-        scores = np.array(jaccards([path for path, _ in images], model))
-        yield report(
-            f"Jaccard, {'network' if model else 'classical'}, {name} fold 0",
-            f"{scores.mean():.3f}, {(scores < 0.65).mean():.0%} below 0.65",
-            bool(scores.mean() >= target) if model else None,
-        )
-        if name == "ham10000":
-            mean = scores[[x.meaning.diagnosis in ("nevus", "melanoma") for _, x in images]].mean()
-            yield report("  its nevi and melanomas", f"{mean:.3f}", bool(mean >= 0.81))
-            share = np.array(
-                [decode_mask(datasets.mask_of(p).read_bytes()).mean() for p, _ in images]
+        scores, seconds = measure([path for path, _ in images], BORDER_METHODS)
+        wanted = dict(zip(BORDER_METHODS, targets, strict=False))
+        for method, own, times in zip(BORDER_METHODS, scores, seconds, strict=True):
+            failures, ms = (own < _FAILURE).mean(), 1e3 * np.median(times)
+            figures = f"{own.mean():.3f}, {failures:.0%} fail, {ms:.1f} ms"
+            met = bool(own.mean() >= wanted[method]) if method in wanted else None
+            yield report(f"Jaccard, {name}, {method}", figures, met)
+        shares = np.array([decode_mask(datasets.mask_of(p).read_bytes()).mean() for p, _ in images])
+        both = np.array([x.meaning.diagnosis in ("nevus", "melanoma") for _, x in images])
+        for title, some in (
+            ("nevi and melanomas", both),
+            ("that fill 70% of the frame", shares > 0.7),
+        ):
+            report(
+                f"  {some.sum()} {title}",
+                "network {:.3f}, classical {:.3f}".format(*scores[:2, some].mean(1)),
             )
-            large = scores[share > 0.7]
-            yield report(f"  its {len(large)} that fill 70% of the frame", f"{large.mean():.3f}")
 
 
-def jaccards(paths: Sequence[Path], model: Model | None) -> list[float]:
-    scores = []
-    for path in paths:
-        truth = decode_mask(datasets.mask_of(path).read_bytes())
-        try:
-            mask = analyse(path.read_bytes(), model).frame_mask()
-            scores.append(float((mask & truth).sum() / (mask | truth).sum()))
-        except NoLesionError:
-            scores.append(0.0)
-    return scores
+def measure(paths: Sequence[Path], methods: Sequence[str]) -> Array:
+    """Jaccard indices and processor seconds, as (2, methods, images). Cleaning is not timed."""
+    model = load_model()
+
+    def each(path: Path) -> Array:
+        size, view, cleaned = clean(path.read_bytes())
+        truth, results = decode_mask(datasets.mask_of(path).read_bytes()), []
+        for method in methods:
+            start = time.thread_time()
+            mask = mask_by(method, model, cleaned, view.field)
+            seconds, mask = time.thread_time() - start, view.to_frame(mask, size)
+            results.append(
+                (np.count_nonzero(mask & truth) / np.count_nonzero(mask | truth), seconds)
+            )
+        return np.array(results)
+
+    return np.transpose(each_in_parallel(each, paths))

@@ -64,3 +64,8 @@ def overall(folder: Path) -> Iterator[bool]:
 
 def _figure(found: Any, name: str) -> str:
     return "{:.3f} ({:.2f} to {:.2f})".format(found[name], *found["intervals"][name])
+
+
+def adam(folder: Path) -> Iterator[bool]:
+    options = "--adam --by shape --collection ham10000 --diagnoses nevus,melanoma"
+    yield report("ADAM, ham10000", str(evaluate(folder, *options.split())["adam"]))

@@ -9,6 +9,7 @@ from pipeline.codec import decode, decode_mask
 from pipeline.field import WORKING_SIDE, find_view
 from pipeline.hair import find_hair, paint_over
 from pipeline.regions import fit_within
+from pipeline.scene import Scene
 from pipeline.segment import segment
 from store import cases
 from store.cases import Case
@@ -39,7 +40,7 @@ def load_examples(
         cleaned, regrown = (paint_over(each, find_hair(each)) for each in (view.image, hairy))
         mask = view.from_frame(decode_mask(border)) if border else None
         if mask is None and guess_borders:
-            mask = segment(cleaned, view.field)
+            mask = segment(Scene(cleaned, view.field))
         return Example(
             case,
             fit_within(cleaned, _SIDE),

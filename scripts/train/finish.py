@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.linalg import eigh
 from scipy.spatial.distance import cdist
 from torch import Tensor, nn
 from torch.nn import functional
 
 from pipeline import familiarity
 from pipeline.arrays import Image
-from pipeline.model import CARD, FORMAT, NETWORK, PATTERN_SPREAD, fingerprint
+from pipeline.model import CARD, FORMAT, NETWORK, PATTERN_LENGTH, PATTERN_SPREAD, fingerprint
 from pipeline.network import quantise
 from pipeline.network_input import network_input
 from scripts.train import negatives
@@ -22,18 +23,41 @@ from scripts.train.examples import Example
 from scripts.train.model import BACKBONE, Network
 
 _DOUBTED = 0.012  # the share of any collection's held-out lesions that each doubt may fall on
+_LOOKS, _CLASSES = 64, 3.0  # directions of appearance, and the weight of class; chosen on fold 1
 _MOST = 1500  # pictures of each kind; plenty for linear layers
+
+
+class Pattern(nn.Module):
+    """What a lesion looks like, beside how the network would class it."""
+
+    def __init__(self, classify: nn.Module, plain: Tensor, again: Tensor) -> None:
+        """Takes the features of some lesions, and of another photograph of each."""
+        super().__init__()
+        self.classify, self.centre = classify, plain.mean(0)
+        # Keep the directions in which lesions differ most, against how two photographs do.
+        noise = (plain - again).T @ (plain - again) / len(plain)
+        noise += 0.1 * noise.diagonal().mean() * torch.eye(len(noise))
+        axes = eigh(torch.cov(plain.T).numpy(), noise.numpy())[1]
+        self.axes = torch.from_numpy(axes[:, -_LOOKS:].copy())
+        # A rotation changes no distance, and spreads the classes over every byte.
+        parts, seeded = self._parts(plain), torch.Generator().manual_seed(0)
+        rotation = torch.linalg.qr(torch.randn(PATTERN_LENGTH, parts.shape[1], generator=seeded)).Q
+        self.middle, self.mix = parts.mean(0), rotation.T
+
+    def _parts(self, features: Tensor) -> Tensor:
+        looks = functional.normalize((features - self.centre) @ self.axes)
+        return torch.cat([looks, _CLASSES * self.classify(features).softmax(1)], 1)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return (self._parts(features) - self.middle) @ self.mix
 
 
 class Finished(nn.Module):
     """The network as the product runs it."""
 
-    def __init__(self, network: Network, doubts: list[nn.Linear]) -> None:
+    def __init__(self, network: Network, pattern: Pattern, doubts: list[nn.Linear]) -> None:
         super().__init__()
-        self.network, self.doubts, self.spread = network, nn.ModuleList(doubts), 1.0
-
-    def pattern(self, features: Tensor) -> Tensor:
-        return functional.normalize(self.network.project(features)) * self.spread
+        self.network, self.pattern, self.doubts = network, pattern, nn.ModuleList(doubts)
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         logits, features = self.network(images)
@@ -43,16 +67,19 @@ class Finished(nn.Module):
 
 def finish(network: Network, trained: list[Example], held_out: list[Example], out: Path) -> None:
     network.requires_grad_(False)
+    chance, some = np.random.default_rng(0), trained[:_MOST]
+    plain = _features(network, [*map(_plain, some)])
+    again = _features(network, [augment(e, (256, 192), chance)[0] for e in some])
     held_out = held_out[: 2 * _MOST]
     unseen = _features(network, [*map(_plain, held_out)])
     collections = np.array([example.case.collection or "" for example in held_out])
-    doubts = _doubts(network, trained)
+    doubts = _doubts(network, trained, torch.cat([plain, again[::2]]))
     for doubt in doubts:
         scores = (doubt(unseen[collections == name]) for name in {*collections})
         doubt.bias -= min(each.quantile(_DOUBTED) for each in scores)
-    finished = Finished(network, doubts).eval()
+    finished = Finished(network, Pattern(network.classify, plain, again), doubts).eval()
     unseen = unseen[list({e.case.person: row for row, e in enumerate(held_out)}.values())]
-    finished.spread = PATTERN_SPREAD / float(torch.pdist(finished.pattern(unseen)).median())
+    finished.pattern.mix *= PATTERN_SPREAD / float(torch.pdist(finished.pattern(unseen)).median())
 
     patterns = quantise(finished.pattern(unseen).numpy())
     distances = cdist(patterns, patterns)[~np.eye(len(patterns), dtype=bool)]
@@ -82,17 +109,16 @@ def finish(network: Network, trained: list[Example], held_out: list[Example], ou
     (out / CARD).write_text(json.dumps(card, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def _doubts(network: Network, trained: list[Example]) -> list[nn.Linear]:
+def _doubts(network: Network, trained: list[Example], real: Tensor) -> list[nn.Linear]:
     """One layer that tells lesions from bare skin, and one that tells them from anything else."""
     chance, some = np.random.default_rng(0), trained[:_MOST]
     simulated = range(len(some) // 12 + 1)
-    lesions = [*map(_plain, some), *(augment(e, (256, 192), chance)[0] for e in some[::2])]
-    lesions += [negatives.simulated_lesion(chance) for _ in simulated]
+    lesions = [negatives.simulated_lesion(chance) for _ in simulated]
     beside = (negatives.skin_beside(example, chance) for example in trained[: 2 * _MOST])
     skin = [each for each in beside if each is not None]
     skin += [negatives.simulated_skin(chance) for _ in simulated]
     clutter = [negatives.clutter(chance) for _ in some]
-    known = _features(network, lesions)
+    known = torch.cat([real, _features(network, lesions)])
     return [_logistic(known, _features(network, others)) for others in (skin, clutter)]
 
 

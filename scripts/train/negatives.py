@@ -53,7 +53,7 @@ def clutter(chance: Generator) -> Image:
     def anywhere() -> tuple[int, int]:
         return int(chance.integers(_SIZE[0])), int(chance.integers(_SIZE[1]))
 
-    image = np.full((*_SIZE[::-1], 3), np.clip(colour(), 0, 255), np.uint8)
+    image: Image = np.full((*_SIZE[::-1], 3), np.clip(colour(), 0, 255), np.uint8)
     for _ in range(int(np.exp(chance.uniform(-1, 5.5)))):
         kind, size = chance.integers(4), int(np.exp(chance.uniform(1, 5)))
         if kind == 0:

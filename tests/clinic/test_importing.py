@@ -80,17 +80,54 @@ def test_a_table_that_contradicts_itself_adds_neither_version(store, tmp_path):
     assert (summary.added, len(summary.skipped)) == (0, 4)
 
 
-def test_a_collection_corrects_itself_but_not_another(store, tmp_path):
-    def label(name, diagnosis):
-        return run_import(
-            store, make_collection(tmp_path / name, [0], diagnosis=lambda _: diagnosis)
-        )
+def relabel(store, folder, *rows, **options):
+    make_collection(folder, [0, 1])
+    (folder / "labels.csv").write_text("\n".join(["image,lesion_id,diagnosis,confirmed_by", *rows]))
+    return run_import(store, folder, **options)
 
-    label("ours", "nevus")
-    assert "has this lesion as nevus" in label("theirs", "melanoma").skipped[0].reason
-    assert label("ours", "melanoma").corrected == ["0.jpg"]
-    assert status(store).diagnoses == {"melanoma": 1}
-    assert store.db["changes"].count_where("kind = 'diagnoses'") == 2
+
+def test_a_table_changes_what_is_stored_only_when_told_to_amend(store, tmp_path):
+    relabel(store, tmp_path / "a", "0.jpg,L,nevus")
+    assert "as nevus" in relabel(store, tmp_path / "a", "0.jpg,L,melanoma").skipped[0].reason
+    for row in "0.jpg,L,melanoma", "0.jpg,L,melanoma,histopathology":
+        assert relabel(store, tmp_path / "a", row, amend=True).corrected == ["0.jpg"]
+    assert (status(store).diagnoses, cases.count_by(store, "confirmed_by")) == (
+        {"melanoma": 1},
+        {"histopathology": 1},
+    )
+    assert store.db["changes"].count_where("kind = 'diagnoses'") == 3
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["0.jpg,A,nevus", "1.jpg,A,nevus"], ["0.jpg,A,nevus", "1.jpg,B,melanoma"]),
+        (["0.jpg,A,nevus", "1.jpg,B,nevus"], ["0.jpg,A,melanoma", "1.jpg,A,melanoma"]),
+    ],
+    ids=["split", "merge"],
+)
+def test_regrouping_lesions_never_gives_an_image_anothers_diagnosis(store, tmp_path, before, after):
+    relabel(store, tmp_path / "a", *before)
+    assert len(relabel(store, tmp_path / "a", *after, amend=True).skipped) == 2
+    assert status(store).diagnoses == {"nevus": 2}
+
+
+def test_copies_of_a_public_image_are_one_lesion_and_private_patient_ids_are_not_one_person(
+    store, tmp_path
+):
+    for seed, name in (0, "ISIC_0000001"), (1, "ISIC_0000001"), (2, "other"):
+        (folder := tmp_path / str(seed)).mkdir()
+        (folder / f"{name}.jpg").write_bytes(photograph(seed)[0])
+        row = {
+            "image": name,
+            "lesion_id": f"IL_000000{seed}",
+            "diagnosis": "nevus",
+            "patient_id": 1,
+        }
+        write_table(folder / "labels.csv", [row])
+        run_import(store, folder)
+    people = {case.person for case, _ in cases.read_cases(store, None)}
+    assert (status(store).lesions, len(people)) == (2, 2)
 
 
 def test_masks_count_only_when_asked_for_and_are_never_recomputed(store, tmp_path):

@@ -8,11 +8,13 @@ from clinic import signatures, visit
 from clinic.accounts import Clinician
 from clinic.screen import Stage
 from clinic.search import search
+from device.simulator import simulate
+from pipeline.names import Fault
 from pipeline.weights import shipped
 from store import changes
 from store.records import Capture, Lesion, Patient
 from tests.bedside import bedside, until
-from tests.samples import make_collection, photograph, run_import, skin_file
+from tests.samples import as_file, make_collection, photograph, run_import, skin_file
 
 DOCTOR = Clinician("doctor")
 
@@ -118,3 +120,9 @@ def test_a_patients_own_lesions_are_not_their_neighbours(stocked):
     for patient, expected in ("p", False), ("other", True):
         answer = search(atlas, atlas.index.signature(0), shipped("overall"), patient=patient)
         assert any(n.case.lesion == own.lesion for n in answer.neighbours) == expected
+
+
+def test_a_blurred_capture_is_kept_and_its_answer_carries_a_caution(stocked):
+    with bedside(stocked) as (station, camera):
+        camera.file = as_file(simulate(1, defocus=4).image, "JPEG")
+        assert Fault.BLURRED in press(station).cautions

@@ -111,6 +111,7 @@ def test_no_output_overwrites_an_original_or_another_output(run, stocked, querie
         ["search", "--sheet", original],
     ):
         assert "overwrite an original" in run(stocked, *command, original).stderr
+    assert "an original" in run(stocked, "segment", queries / "a.JPG", "--out", queries).stderr
     assert original.read_bytes() == file
     assert "overwrite that of" in run(stocked, "segment", queries, "--out", tmp_path / "out").stderr
 
@@ -126,6 +127,9 @@ def test_no_output_overwrites_an_original_or_another_output(run, stocked, querie
         (["search", "a.jpg", "--by", "smell"], 2, "smell"),
         (["search", "a.jpg", "--top", "0"], 2, "--top"),
         (["search", "a.jpg", "b.jpg", "--sheet", "s.png"], 2, "one image"),
+        (["search", "a" * 300], 1, "too long"),
+        (["evaluate", "--diagnoses", "wart"], 2, "wart"),
+        (["measure", "a.jpg", "--mm-per-pixel", "nan"], 2, "a pixel"),
         (["serve", "--camera", "nowhere"], 1, "nowhere"),
     ],
 )
@@ -152,3 +156,27 @@ def test_the_manual_has_every_command_and_option():
         assert f"lesionary {name}" in manual
         for option in (o for parameter in command.params for o in parameter.opts if o[0] == "-"):
             assert option in manual
+
+
+def test_a_store_damaged_within_is_reported(run, stocked):
+    size, page = (
+        stocked.value("PRAGMA page_size"),
+        stocked.value("SELECT rootpage FROM sqlite_schema WHERE name = 'captures'"),
+    )
+    stocked.close()
+    with (stocked.folder / "lesionary.sqlite").open("r+b") as file:
+        file.seek(size * (page - 1))
+        file.write(b"\xff" * size)
+    assert "malformed" in run(stocked, "status").stderr
+
+
+def test_measure_gives_millimetres_only_with_a_scale_and_advises_on_the_rest(run, store, queries):
+    good, skin, bad = lines(run(store, "measure", queries, "--json"))
+    assert (good["faults"], good["measures"]["diameter_mm"]) == ([], None)
+    assert (skin["faults"], skin["measures"], bad["status"]) == (
+        ["no lesion in view"],
+        None,
+        "refused",
+    )
+    text = run(store, "measure", queries / "a.JPG", "--mm-per-pixel", 0.02).stdout
+    assert f"Diameter {good['measures']['diameter_px'] * 0.02:.1f} mm" in text

@@ -27,7 +27,7 @@ def test_evaluation_agrees_with_search_and_stores_nothing(run, stocked, tmp_path
     ]
     assert (found["queries"], found["refused_share"]) == (12, pytest.approx(1 / 12))
     assert found["precision_at_10"] == pytest.approx(np.mean(hits))
-    assert found["same_collection"] == 0
+    assert (found["same_collection"], found["refused"]) == (0, {"100.jpg": "no lesion found"})
     assert list(stocked.db.iterdump()) == before
 
 
@@ -88,3 +88,15 @@ def test_the_thesis_experiment_runs_every_model_and_solver(run, stocked, monkeyp
     assert lines["nine descriptors", "equal", ""]["published_accuracy"] == 0.701
     assert found["unseen_lesions"] > 0
     assert "unseen" in run(stocked, "thesis").stdout
+
+
+def test_adam_is_trained_apart_from_its_queries(run, stocked, tmp_path):
+    assert "set the queries apart" in run(stocked, "evaluate", "--adam").stderr
+    run_import(stocked, make_collection(tmp_path / "more", range(40, 70)))
+    found = evaluate(
+        run, stocked, "--adam", "--queries", make_collection(tmp_path / "new", range(100, 125))
+    )
+    assert min(found["adam"]["sensitivity"], found["adam"]["specificity"]) > 0.7
+    assert (
+        sum(found["adam"]["levels"]["nevus"].values()) == found["per_diagnosis"]["nevus"]["queries"]
+    )

@@ -112,3 +112,20 @@ def test_exported_matrices_hold_the_atlass_distances_and_can_be_fitted(
 def test_a_name_never_becomes_a_formula(tmp_path):
     write_matrix(tmp_path / "a.xlsx", ["=1+1", "@b"], np.array([True, False]), 1 - np.eye(2))
     assert read_matrix(tmp_path / "a.xlsx").ids == ["'=1+1", "'@b"]
+
+
+@pytest.mark.parametrize("solver", ["nnls", "grid"])
+def test_matrices_of_zeros_get_no_weight(run, store, tmp_path, solver):
+    zeros = save(tmp_path / "z.csv", [*table(0)[:2], *(row[:2] + [0] * 12 for row in table(0)[2:])])
+    assert "no matrix any weight" in run(store, "matrices", "fit", zeros, "--solver", solver).stderr
+    result = run(
+        store,
+        "matrices",
+        "fit",
+        zeros,
+        save(tmp_path / "a.csv", table(0)),
+        "--solver",
+        solver,
+        "--json",
+    )
+    assert json.loads(result.stdout)["weights"][0] == 0

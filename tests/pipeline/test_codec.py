@@ -1,4 +1,5 @@
 import contextlib
+import io
 import struct
 import zlib
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps
 
 from device.simulator import simulate
 from pipeline.codec import FORMATS, decode, read_file
@@ -53,6 +54,14 @@ def test_a_large_jpeg_is_reduced_but_keeps_its_size():
     assert (decoded.size, decoded.image.shape) == ((1920, 1080), (540, 960, 3))
 
 
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_pillows(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    file = as_file(IMAGE, exif=exif)
+    assert np.array_equal(decode(file).image, ImageOps.exif_transpose(Image.open(io.BytesIO(file))))
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_truncated_file_is_refused(format):
     file = as_file(IMAGE, format)
@@ -92,3 +101,18 @@ def test_a_missing_file_and_a_folder_are_told_apart(tmp_path):
         read_file(tmp_path / "a.jpg")
     with pytest.raises(UnreadableImageError, match="not a file"):
         read_file(tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(
+    st.sampled_from(["JPEG", "PNG", "WEBP"]),
+    st.dictionaries(st.integers(6, 31), st.integers(0, 255)),
+    st.integers(7, 32),
+)
+def test_damaged_exif_costs_no_picture(format, damage, length):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    block = bytearray(exif.tobytes())
+    for place, byte in damage.items():
+        block[place] = byte
+    assert sorted(decode(as_file(IMAGE, format, exif=bytes(block[:length]))).size) == [90, 120]

@@ -98,3 +98,9 @@ def test_real_and_simulated_lesions_never_share_a_store(tmp_path, simulated):
     Store(tmp_path, simulated=simulated).close()
     with pytest.raises(StoreError, match="never mix"):
         Store(tmp_path, simulated=not simulated)
+
+
+def test_looking_at_a_folder_does_not_decide_its_kind(tmp_path):
+    Store(tmp_path, simulated=None).close()
+    with Store(tmp_path, simulated=True) as store:
+        assert store.simulated

@@ -3,13 +3,14 @@ from contextlib import ExitStack
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from clinic.demo import stock
 from store.database import Store
 from tests.bedside import until
-from tests.samples import make_collection, photograph, run_import, skin_file
+from tests.samples import as_file, make_collection, photograph, run_import, skin_file
 
 expect.set_options(timeout=60_000)
 PAINTED = "[...document.querySelectorAll('#result img')].every(i => i.naturalWidth > 0)"
@@ -43,6 +44,10 @@ def test_a_refusal_replaces_the_last_result_and_says_it_tells_nothing(page, serv
         page.wait_for_timeout(500)
         capture(page)
         expect(page.get_by_text("No lesion found")).to_be_visible()
+        camera.file = as_file(np.full((450, 600, 3), 255, np.uint8))
+        page.wait_for_timeout(500)
+        capture(page)
+        expect(page.get_by_text("Too bright")).to_be_visible()
         expect(page.get_by_text("tells nothing about the lesion")).to_be_visible()
         expect(page.locator(".cases li")).to_have_count(0)
 

@@ -1,0 +1,1 @@
+"""The segmentation notes' and the φ-divergence paper's methods, each by itself."""
