@@ -102,7 +102,9 @@ def _refuse_to_overwrite(outputs: Sequence[Path], inputs: Sequence[Path]) -> Non
     originals = identities(inputs)
     for identity, output in identities(outputs).items():
         if identity in originals:
-            raise LesionaryError(f"writing {output} would overwrite an original")
+            raise LesionaryError(
+                f"writing {output} would overwrite an original, or a file beside one"
+            )
 
 
 def _write(path: Path, data: bytes) -> None:

@@ -1,20 +1,22 @@
 """Work out what an import would do, from the table and the files' hashes, writing nothing."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
 from clinic.bulk import Progress, no_progress
 from pipeline.codec import read_file
 from pipeline.errors import LabelError, LesionaryError, UnreadableImageError
-from store.cases import lesions_by_public_name
+from store.cases import captures_of, lesions_by_public_name
 from store.database import Store
 from store.folders import Finder, printable
 from store.labels import TABLE_NAMES, Label, Skipped, read_labels
 from store.records import Capture, Diagnosis, Lesion, derived_id, is_public_id
 from store.vocabulary import CONFIRMATIONS, Meaning
+
+_REGROUPED = "the table groups its images otherwise than the atlas, and --amend cannot change that"
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Plan:
     amend: bool  # whether the table may overrule what is stored
     entries: list[Entry]
     skipped: list[Skipped]
+    differing: list[str] = field(default_factory=list)  # images whose details `amend` would change
 
 
 def plan_import(
@@ -78,6 +81,7 @@ def plan_import(
     for group, own in zip(groups, homes, strict=True):
         for lesion_id in own:
             claims[lesion_id] |= {_kind(row.label.meaning) for row in group}
+    claimants = Counter(lesion_id for own in homes for lesion_id in own)
     for group, own in zip(groups, homes, strict=True):
         try:
             if len({_kind(row.label.meaning) for row in group}) > 1:
@@ -85,6 +89,8 @@ def plan_import(
                 raise LabelError(f"the table disagrees with itself on this lesion: {said}")
             if any(len(claims[lesion_id]) > 1 for lesion_id in own):
                 raise LabelError("the atlas has it as one lesion with an image diagnosed otherwise")
+            if amend and (len(own) > 1 or any(claimants[lesion_id] > 1 for lesion_id in own)):
+                raise LabelError(_REGROUPED)
             plan.entries.extend(_entries(store, plan, group, own))
         except LabelError as error:
             plan.skipped.extend(Skipped(r.label.line, r.label.image, str(error)) for r in group)
@@ -157,7 +163,27 @@ def _entries(store: Store, plan: Plan, group: list[Row], homes: list[str]) -> li
             raise LabelError(
                 f"the atlas has this lesion as {known.diagnosis} ({known.malignancy}); {way}"
             )
+    was, was_diagnosed = store.get(Lesion, lesion.id), store.get(Diagnosis, lesion.id)
+    if not (was and was_diagnosed):
+        return [Entry(row, lesion, diagnosis) for row in group]
+    # What the table leaves out stays as it is.
+    lesion = replace(
+        was, **{k: v for k, v in vars(lesion).items() if v is not None and k != "source_id"}
+    )
+    if _kind(was_diagnosed) == _kind(diagnosis):
+        named = label.confirmed_by != "as published"
+        diagnosis = replace(
+            was_diagnosed,
+            confirmed_by=label.confirmed_by if named else was_diagnosed.confirmed_by,
+            subtype=diagnosis.subtype or was_diagnosed.subtype,
+        )
     if not plan.amend:
-        lesion = store.get(Lesion, lesion.id) or lesion
-        diagnosis = store.get(Diagnosis, lesion.id) or diagnosis
+        plan.differing.extend(
+            row.label.image for row in group if (lesion, diagnosis) != (was, was_diagnosed)
+        )
+        return [Entry(row, was, was_diagnosed) for row in group]
+    if label.lesion not in (None, was.source_id) and captures_of(store, was.id) - {
+        row.capture for row in group
+    }:
+        raise LabelError(_REGROUPED)
     return [Entry(row, lesion, diagnosis) for row in group]

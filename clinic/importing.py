@@ -25,6 +25,7 @@ class Summary:
     given_borders: int = 0
     whole_field: list[str] = field(default_factory=list)  # images with no border to be found
     corrected: list[str] = field(default_factory=list)  # images whose lesion was amended
+    differing: list[str] = field(default_factory=list)  # images whose lesion could be
     skipped: list[Skipped] = field(default_factory=list)
 
 
@@ -38,7 +39,7 @@ class _Described:
 def import_collection(
     store: Store, plan: Plan, clinician: Clinician, progress: Progress = no_progress
 ) -> Summary:
-    summary = Summary(skipped=list(plan.skipped))
+    summary = Summary(skipped=list(plan.skipped), differing=plan.differing)
     work = [entry for entry in plan.entries if _has_news(store, plan, entry)]
     summary.already_there = len(plan.entries) - len(work)
     progress(done := 0, len(work))

@@ -91,8 +91,11 @@ def fit_files(
                 yield row
 
         models = Models(rows(), melanoma)
-        if solver == "grid":
-            weights = grid_search(rows(), melanoma, models.scales) * models.used
+        if solver == "grid" and (used := models.used).any():
+            weights = np.zeros(len(paths))
+            weights[used] = grid_search(
+                (row[used] for row in rows()), melanoma, models.scales[used]
+            )
         else:
             weights = solve(models.matrix(triple) if triple else models.vector, solver)
         if not weights.any():

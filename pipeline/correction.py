@@ -21,15 +21,18 @@ MAX_PLACES = 10_000
 _SMALLEST = 100  # working pixels
 
 
-def corrected_border(file: bytes, places: Sequence[Place]) -> bytes:
-    """From one place, a tap inside the lesion; from three or more, its outline."""
+def check_places(places: Sequence[Place]) -> None:
     if len(places) != 1 and not 3 <= len(places) <= MAX_PLACES:
         raise CorrectionError(f"a tap is one point, and an outline from 3 to {MAX_PLACES:,}")
-    shares = np.array(places, float)
-    if not ((shares >= 0) & (shares <= 1)).all():
+    if not all(0 <= share <= 1 for place in places for share in place):
         raise CorrectionError("a point lies outside the picture")
+
+
+def corrected_border(file: bytes, places: Sequence[Place]) -> bytes:
+    """From one place, a tap inside the lesion; from three or more, its outline."""
+    check_places(places)
     size, view, cleaned = clean(file)
-    points: Array = np.rint(shares * (np.array(view.size) - 1)).astype(np.int32)
+    points: Array = np.rint(np.array(places) * (np.array(view.size) - 1)).astype(np.int32)
     if len(places) == 1:
         mask = segment(Scene(cleaned, view.field, places[0]))
         if not mask[points[0, 1], points[0, 0]]:

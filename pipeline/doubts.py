@@ -28,7 +28,9 @@ def find_doubts(lesion: Lesion) -> list[Doubt]:
         np.bincount(labels[own], minlength=len(areas)) == 0
     )
     rivals &= contrasts * own.sum() > _RIVAL_CONTRAST * scene.contrast[own].sum()
-    other = segment_by("otsu", scene) if lesion.pattern is None else segment(scene)
+    other = segment(scene)
+    if np.array_equal(other, lesion.mask):
+        other = segment_by("otsu", scene)
     found = {
         Doubt.DISAGREEMENT: (other & lesion.mask).sum() < _AGREEMENT * (other | lesion.mask).sum(),
         Doubt.LEAVES_FIELD: (inner[lesion.border[:, 1], lesion.border[:, 0]] == 0).mean()

@@ -24,6 +24,8 @@ _SHORTEST = 12
 _ROUGH = 4  # how much more a ridge must stand out where the skin is rough
 _REACH = 5  # how far from a ridge a tangle is followed
 _EDGE, _CAP = 0.45, 40  # a hair ends at this share of its contrast, which counts up to so much
+_CROWD, _CROWD_SIDE = 0.25, 41  # ridges crowd if they cover this share of such a square
+_BOLD = 25  # grey levels
 _OUTSIDE = 2
 
 
@@ -45,6 +47,7 @@ def find_hair(image: Image) -> Mask:
         clear = cv2.addWeighted(ridges, 1, roughness, -_ROUGH, 0) >= _CLEAR
         hairs = _keep_runs(ridges >= _FAINT, clear)
         if hairs.any():
+            hairs = _not_skin_ridges(hairs, ridges) if sign > 0 else _lone(hairs)
             near = cv2.dilate(np.minimum(depth * hairs, _CAP), disc(_REACH))
             near = cv2.resize(near, size, interpolation=cv2.INTER_NEAREST)
             narrow = cv2.morphologyEx(grey, hat, np.ones((7, 7), np.uint8))
@@ -61,6 +64,27 @@ def paint_over(image: Image, hair: Mask) -> Image:
         padded = np.pad(as_bytes(hair), 1, constant_values=_OUTSIDE).reshape(-1)
         _bridge(cleaned.reshape(-1, 3), padded, hair.shape[1], max(hair.shape) // 16)
     return cleaned
+
+
+def _crowded(hairs: Array) -> Mask:
+    crowded: Mask = cv2.blur(hairs * np.uint8(255), (_CROWD_SIDE, _CROWD_SIDE)) > 255 * _CROWD
+    return crowded
+
+
+def _not_skin_ridges(hairs: Array, ridges: Array) -> Array:
+    """Palms and soles have crowds of dark lines too, which are findings, and fainter than hair."""
+    strong = cv2.dilate(ridges * hairs, disc(3)) >= _BOLD
+    kept: Array = hairs * (strong | ~_crowded(hairs))
+    return kept
+
+
+def _lone(hairs: Array) -> Array:
+    """Crowds of light lines are furrows, and one along the edge is skin beside a dark frame."""
+    kept = np.zeros_like(hairs)
+    kept[5:-5, 5:-5] = (hairs * ~cv2.dilate(as_bytes(_crowded(hairs)), disc(6)).view(bool))[
+        5:-5, 5:-5
+    ]
+    return kept
 
 
 def _beyond(grey: Array, ground: Array, sign: int) -> Array:

@@ -8,8 +8,10 @@ from scipy.ndimage import gaussian_filter1d
 
 from pipeline import asymmetry
 from pipeline.analysis import Analysis
+from pipeline.arrays import Array
 
 _SMOOTHING = 0.004  # share of the border's length; finer detail depends on the camera
+_CLEAR_AXIS = 0.4  # on the sum of three curves, each of mean near 1
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Measures:
     area_mm2: float | None
     irregularity: float  # perimeter² / (4π × area): 1 for a disc
     asymmetry: dict[str, float]  # of border, texture and colour: the mean over all cuts
-    axis_degrees: float  # of the most symmetric cut, anticlockwise from level
+    axis_degrees: float | None  # of the most symmetric cut, if one stands out
 
 
 def measure(analysis: Analysis, mm_per_pixel: float | None = None) -> Measures:
@@ -41,5 +43,13 @@ def measure(analysis: Analysis, mm_per_pixel: float | None = None) -> Measures:
             1, cv2.arcLength(smooth, True) ** 2 / (4 * np.pi * max(cv2.contourArea(smooth), 1))
         ),
         asymmetry=dict(zip(asymmetry.ASPECTS, means.tolist(), strict=True)),
-        axis_degrees=float(angles[(curves / (means[:, None] + 1)).sum(axis=0).argmin()]),
+        axis_degrees=_axis(angles, (curves / (means[:, None] + 1)).sum(axis=0)),
     )
+
+
+def _axis(angles: Array, curve: Array) -> float | None:
+    """Anticlockwise from level. None if a cut in quite another direction is nearly as good."""
+    curve = gaussian_filter1d(curve, 1, mode="wrap")
+    best = int(curve.argmin())
+    rival = np.roll(curve, -best)[len(curve) // 4 : -(len(curve) // 4) + 1].min()
+    return float(angles[best]) if rival - curve[best] > _CLEAR_AXIS else None

@@ -22,7 +22,7 @@ _GAMMA, _LEVEL = 0.8, 0.9  # both lower Otsu's threshold, which would cut off a 
 # mottling. Under 1% of the tuning images fall below either.
 _LEAST_CONTRAST, _LEAST_RATIO = 15.0, 1.7
 _SPECK = 20  # blocks; the smaller a region, the likelier that chance made it
-_TAPPED = 0.7  # share of that which is enough under a tap
+_AROUND, _FINGER = 2.0, 0.08  # a tapped lesion has this many times the contrast, within this radius
 
 
 def segment(scene: Scene) -> Mask:
@@ -48,14 +48,18 @@ def above_threshold(scene: Scene) -> tuple[Mask, Array]:
 
 
 def find_core(scene: Scene) -> Mask:
-    """The region aimed at, if it stands out enough; a tap vouches for a faint one."""
+    """The region aimed at, if it stands out enough."""
     core = scene.aimed_region(*above_threshold(scene))
     if not core.any():
         return core
     ratio = _LEAST_RATIO + _SPECK / core.sum()
     least = max(_LEAST_CONTRAST, ratio * float(np.median(scene.contrast[scene.rim])))
-    least *= _TAPPED if scene.tapped else 1
-    enough: Mask = core & (np.percentile(cv2.blur(scene.contrast, (3, 3))[core], 75) >= least)
+    contrast = cv2.blur(scene.contrast, (3, 3))
+    if scene.tapped:  # shading stands out from the fitted skin too, but not from what is around it
+        around = (cv2.dilate(as_bytes(core), disc(6)) > 0) & scene.seen & ~core
+        least = max(least, _AROUND * float(np.median(contrast[around])) if around.any() else 0)
+        core &= bool(contrast[scene.radius2 < _FINGER**2].max(initial=0) >= least)
+    enough: Mask = core & bool(core.any() and np.percentile(contrast[core], 75) >= least)
     return enough
 
 

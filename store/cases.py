@@ -58,6 +58,12 @@ def lesions_by_public_name(store: Store) -> dict[str, str]:
     return {public: lesion for name, lesion in rows if (public := _public_name(name))}
 
 
+def captures_of(store: Store, lesion: str) -> set[str]:
+    return {
+        row[0] for row in store.db.execute("SELECT id FROM captures WHERE lesion = ?", [lesion])
+    }
+
+
 def revision(store: Store) -> str:
     """A value that changes whenever the cases or their signatures may have."""
     return f"{store.setting('atlas_revision')} {signature_version(store.model)}"

@@ -126,8 +126,11 @@ def _trimmed(row: list[Any]) -> list[Any]:
 
 
 def _name(cell: Any) -> str:
-    """A cell as an id: 7, 7.0 and 7,0 are one."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", str(cell).strip())
+    """A cell as an id or a diagnosis: 7, 7.0, 7,0 and 7.0e+00 are one."""
+    text = str(cell).strip()
+    if re.fullmatch(r"[0-9]+([.,][0-9]*([eE][+-]?[0-9]+)?|[eE][+-][0-9]+)", text):
+        return f"{float(text.replace(',', '.')):.15g}"
+    return text
 
 
 def _numbers(cells: list[Any], name: str, ids: list[str]) -> list[float]:

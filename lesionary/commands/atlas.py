@@ -52,6 +52,8 @@ def import_(
         if summary.whole_field:
             names = ", ".join(summary.whole_field)
             say(f"No border found, so described by the whole field of view: {names}")
+        if summary.differing:
+            say(f"{len(summary.differing):,} rows differ in details, which --amend would apply")
         if masks:
             say(f"{summary.given_borders:,} borders taken from {masks}")
         say(

@@ -46,7 +46,13 @@ def measure(
     from clinic.bulk import in_parallel
     from clinic.inspection import inspect_file
     from clinic.models import model_in
+    from pipeline.correction import check_places
 
+    try:
+        if places:
+            check_places(places)
+    except LesionaryError as error:
+        raise click.BadParameter(str(error), param_hint="--point") from error
     model, refused = model_in(data), False
     for path, found in in_parallel(
         lambda path: inspect_file(path, model, places=places, mm_per_pixel=mm_per_pixel),
@@ -73,11 +79,14 @@ def _lines(m: "Measures") -> list[str]:
     size = f"Diameter {m.diameter_px:.0f} pixels, area {m.area_px:,.0f} pixels"
     if m.diameter_mm and m.area_mm2:
         size = f"Diameter {m.diameter_mm:.1f} mm, area {m.area_mm2:.1f} mm²"
+    axis = (
+        "no clear axis" if m.axis_degrees is None else f"least about {round(m.axis_degrees) % 180}°"
+    )
     aspects = ", ".join(f"{name} {value:.1f}" for name, value in m.asymmetry.items())
     return [
         size,
         f"Border irregularity {m.irregularity:.2f} (a disc is 1)",
-        f"Asymmetry of {aspects}; least about the axis at {m.axis_degrees:.0f}°",
+        f"Asymmetry of {aspects}; {axis}",
     ]
 
 

@@ -26,7 +26,7 @@ def run(data: Path) -> Iterator[bool]:
         wanted = dict(zip(BORDER_METHODS, targets, strict=False))
         for method, own, times in zip(BORDER_METHODS, scores, seconds, strict=True):
             failures, ms = (own < _FAILURE).mean(), 1e3 * np.median(times)
-            figures = f"{own.mean():.3f}, {failures:.0%} fail, {ms:.1f} ms"
+            figures = f"{own.mean():.4f}, {failures:.0%} fail, {ms:.1f} ms"
             met = bool(own.mean() >= wanted[method]) if method in wanted else None
             yield report(f"Jaccard, {name}, {method}", figures, met)
         shares = np.array([decode_mask(datasets.mask_of(p).read_bytes()).mean() for p, _ in images])

@@ -30,6 +30,7 @@ def run(data: Path) -> Iterator[bool]:
     )
     yield from _doubts([path for path, _ in datasets.images(data, "ham10000", [0])])
     yield from _measures()
+    yield from _asymmetry([path for path, _ in datasets.images(data, "ham10000", [0])[::8]])
 
 
 def _faults(frame: Image) -> list[Fault]:
@@ -114,3 +115,23 @@ def _measures() -> Iterator[bool]:
     for border, row in zip(("the true border", "the network's"), means, strict=True):
         figures = ", ".join(f"{name} {error:.1%}" for name, error in zip(names, row, strict=True))
         yield report(f"mean error with {border}", figures, bool(row.max() <= 0.03))
+
+
+def _asymmetry(paths: list[Path]) -> Iterator[bool]:
+    def turned(path: Path) -> Array:
+        image = decode(path.read_bytes()).image
+        files = (encode_jpeg(np.rot90(image, turns).copy(), quality=95) for turns in (0, 1))
+        a, b = (measure(analyse(file, load_model(), labelled=True)) for file in files)
+        changes = [abs(b.asymmetry[k] / max(x, 0.1) - 1) for k, x in a.asymmetry.items()]
+        axes = np.array([a.axis_degrees, b.axis_degrees], float)
+        return np.array([*changes, abs((axes[1] - axes[0]) % 180 - 90), a.axis_degrees is not None])
+
+    found = np.array(each_in_parallel(turned, paths))
+    changes, moves = np.median(found[:, :3], axis=0), found[~np.isnan(found[:, 3]), 3]
+    figures = "border {:.0%}, texture {:.0%}, colour {:.0%}".format(*changes)
+    yield report(
+        "median change of asymmetry in a quarter turn", figures, bool(changes.max() <= 0.03)
+    )
+    yield report(
+        "axis", f"given for {found[:, 4].mean():.0%}; within 20° for {(moves <= 20).mean():.0%}"
+    )

@@ -103,12 +103,14 @@ def test_a_table_changes_what_is_stored_only_when_told_to_amend(store, tmp_path)
     [
         (["0.jpg,A,nevus", "1.jpg,A,nevus"], ["0.jpg,A,nevus", "1.jpg,B,melanoma"]),
         (["0.jpg,A,nevus", "1.jpg,B,nevus"], ["0.jpg,A,melanoma", "1.jpg,A,melanoma"]),
+        (["0.jpg,A,nevus", "1.jpg,A,nevus"], ["1.jpg,B,melanoma"]),
+        (["0.jpg,A,nevus", "1.jpg,A,nevus"], ["0.jpg,A,nevus", "1.jpg,B,nevus,histopathology"]),
     ],
-    ids=["split", "merge"],
+    ids=["split", "merge", "partial split", "split in details"],
 )
 def test_regrouping_lesions_never_gives_an_image_anothers_diagnosis(store, tmp_path, before, after):
     relabel(store, tmp_path / "a", *before)
-    assert len(relabel(store, tmp_path / "a", *after, amend=True).skipped) == 2
+    assert len(relabel(store, tmp_path / "a", *after, amend=True).skipped) == len(after)
     assert status(store).diagnoses == {"nevus": 2}
 
 
@@ -153,3 +155,16 @@ def test_signatures_of_another_version_are_recomputed_before_any_search(stocked)
     assert status(stocked).signatures_to_compute == 5
     assert contents(load_atlas(stocked, lambda *report: reports.append(report))) == before
     assert reports == [(0, 5), (5, 5)]
+
+
+def test_amending_keeps_what_the_table_leaves_out_and_differences_are_reported(store, tmp_path):
+    columns = {
+        "fold": lambda _: 0,
+        "patient_id": lambda _: "P",
+        "confirmed_by": lambda _: "follow-up",
+    }
+    run_import(store, make_collection(tmp_path / "a", [0], diagnosis=lambda _: "nevus", **columns))
+    assert relabel(store, tmp_path / "a", "0.jpg,L0,nevus,histopathology").differing == ["0.jpg"]
+    assert relabel(store, tmp_path / "a", "0.jpg,L0,nevus", amend=True).corrected == []
+    ((case, _),) = cases.read_cases(store, None)
+    assert (case.fold, case.person, case.confirmed_by) == (0, "a/P", "follow-up")

@@ -114,6 +114,7 @@ def test_an_outline_becomes_a_record_and_the_cases_signature(stocked):
         ([(np.nan, 0.5)], "outside"),
         ([(0.1, 0.1), (0.5, 0.1), (0.9, 0.1)], "almost nothing"),
         ([(0.1, 0.2)], "draw its outline"),
+        ([(0.95, 0.05)], "draw its outline"),
     ],
 )
 def test_a_useless_correction_says_why(inspect, places, cause):

@@ -129,3 +129,10 @@ def test_matrices_of_zeros_get_no_weight(run, store, tmp_path, solver):
         "--json",
     )
     assert json.loads(result.stdout)["weights"][0] == 0
+
+
+def test_numpys_own_way_of_saving_is_read(tmp_path):
+    np.savetxt(tmp_path / "a.csv", table(0), delimiter=",")
+    matrix = read_matrix(tmp_path / "a.csv")
+    assert matrix.ids[:2] == ["1", "2"]
+    assert np.array_equal(matrix.distances, MATRICES[0])

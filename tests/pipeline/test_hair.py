@@ -32,3 +32,18 @@ def test_ruler_ticks_and_specks_of_glare_go():
 def test_network_streaks_and_vessels_stay(diagnosis):
     lesions = [simulate(seed, diagnosis=diagnosis) for seed in range(4)]
     assert np.mean([find_hair(each.image)[each.mask].mean() for each in lesions]) < 0.03
+
+
+@pytest.mark.parametrize("change", [-22, 45])
+def test_the_parallel_lines_of_palms_and_soles_mostly_stay(change):
+    lines = np.zeros((450, 600, 1), np.uint8)
+    for x in range(0, 600, 14):
+        cv2.line(lines, (x, 0), (x + 60, 450), 1, 3)
+    image = (simulate(2).image + change * lines.astype(int)).clip(0, 255).astype(np.uint8)
+    assert find_hair(image)[100:350, 150:450].mean() < 0.15
+
+
+def test_a_dark_frame_line_is_not_smeared_inwards():
+    image = simulate(2).image.copy()
+    image[0], image[1:4] = 10, 250
+    assert paint_over(image, find_hair(image))[2:5].min() > 0.8 * image[4:9].min()
