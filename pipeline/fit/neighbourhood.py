@@ -13,7 +13,7 @@ from scipy import optimize, special
 
 from pipeline.arrays import Array
 
-_SHRINK = 0.04  # per mean squared log ratio to the prior; chosen on folds 1 to 4
+_SHRINK = 0.04  # per mean squared log ratio to the prior; 0.01 to 0.05 did alike on folds 1 to 4
 _FLOOR = 0.02  # a query that nothing resembles must not dominate
 _SHARPNESS = 20.0  # where the weights' sum starts
 _JUDGEMENTS_FOR_HALF = 200  # this many judgements count half as much as they ever can
