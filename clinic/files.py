@@ -7,12 +7,14 @@ from pathlib import Path
 
 from clinic import notices
 from clinic.bulk import in_parallel
+from clinic.inspection import faults_of
 from clinic.search import Answer, search
 from pipeline import drawing
 from pipeline.analysis import Analysis, analyse, depilate, frame_mask
 from pipeline.codec import decode, encode_png, read_file
 from pipeline.errors import LesionaryError, NoLesionError
 from pipeline.model import Model
+from pipeline.names import Fault
 from pipeline.weights import Weights
 from store import cases
 from store.atlas import Atlas
@@ -23,6 +25,7 @@ from store.folders import printable
 @dataclass(frozen=True)
 class Found:
     analysis: Analysis
+    faults: list[Fault]
     answer: Answer
     timings_ms: dict[str, float]
 
@@ -32,12 +35,12 @@ def search_file(
 ) -> Found:
     start = time.perf_counter()
     analysis = analyse(read_file(path), atlas.model)
-    signature = analysis.signature
+    signature, faults = analysis.signature, faults_of(analysis)
     described = time.perf_counter()
     answer = search(atlas, signature, weights, top=top, exhaustive=exhaustive)
     end = time.perf_counter()
     spans = {"analyse": described - start, "search": end - described, "total": end - start}
-    return Found(analysis, answer, {name: round(1000 * s, 2) for name, s in spans.items()})
+    return Found(analysis, faults, answer, {name: round(1000 * s, 2) for name, s in spans.items()})
 
 
 def write_sheet(store: Store, query: Path, found: Found, out: Path) -> None:
@@ -51,7 +54,7 @@ def write_sheet(store: Store, query: Path, found: Found, out: Path) -> None:
         )
         tiles.append((decode(cases.preview(store, case.capture) or b"").image, caption))
         credits.append(", ".join(filter(None, [case.credit, case.licence])))
-    notes = notices.for_answer(found.answer.familiar, simulated=store.simulated)
+    notes = notices.for_answer(found.answer.familiar, found.faults, simulated=store.simulated)
     notes += [f"Images: {credit}" for credit in dict.fromkeys(credits) if credit]
     picture = (drawing.with_border(found.analysis), printable(query.name))
     _write(out, encode_png(drawing.sheet(picture, tiles, notes)))

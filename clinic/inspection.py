@@ -22,11 +22,8 @@ class Inspection:
 
 
 def faults_of(analysis: Analysis) -> list[Fault]:
-    """The analysis has the last word on whether a lesion is in view."""
-    faults: list[Fault] = [
-        f for f in find_faults(analysis.view.image, analysis.view.field) if f != Fault.NO_LESION
-    ]
-    return faults or [Fault.NO_LESION] * analysis.whole_field
+    view = analysis.view
+    return find_faults(view.image, view.field, lesion_in_view=not analysis.whole_field)
 
 
 def inspect_file(

@@ -1,5 +1,7 @@
 """What must be said beside every answer and refusal, on any screen or sheet."""
 
+from collections.abc import Sequence
+
 from pipeline.names import Doubt, Fault
 
 
@@ -27,9 +29,10 @@ ADVICE: dict[str, str] = {
 }
 
 
-def for_answer(familiar: bool, *, simulated: bool) -> list[str]:
+def for_answer(familiar: bool, faults: Sequence[Fault] = (), *, simulated: bool) -> list[str]:
     return [
         *([SIMULATED] if simulated else []),
+        *(ADVICE[fault] for fault in faults),
         *([] if familiar else [f"{UNFAMILIAR} {REFUSAL}"]),
         f"{NOT_A_DIAGNOSIS} {NOT_CERTIFIED}",
     ]

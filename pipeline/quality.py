@@ -17,8 +17,11 @@ _DARK = 70  # the level of the field's brightest twentieth
 _GLARE = 0.02  # share of the field
 
 
-def find_faults(image: Image, field: Mask) -> list[Fault]:
-    """Check a view at the working size. Wrong exposure comes alone, as it explains the rest."""
+def find_faults(image: Image, field: Mask, *, lesion_in_view: bool | None = None) -> list[Fault]:
+    """Check a view at the working size. Wrong exposure comes alone, as it explains the rest.
+
+    A caller that has looked for the lesion already says what it found.
+    """
     size = (round(image.shape[1] * _SHRINK), round(image.shape[0] * _SHRINK))
     small, seen = resize(image, size), resize_mask(field, size)
     red, green, blue = cv2.split(small)
@@ -30,10 +33,12 @@ def find_faults(image: Image, field: Mask) -> list[Fault]:
     glare = (least >= _WHITE - 12) & (
         cv2.morphologyEx(least, cv2.MORPH_TOPHAT, np.ones((31, 31))) > 45
     )
+    if lesion_in_view is None:
+        lesion_in_view = bool(find_core(Scene(image, field)).any())
     found = {
         Fault.BLURRED: sharpness(green, seen) < _SHARP,
         Fault.GLARE: glare[seen].mean() > _GLARE,
-        Fault.NO_LESION: not find_core(Scene(image, field)).any(),
+        Fault.NO_LESION: not lesion_in_view,
     }
     return [fault for fault, holds in found.items() if holds]
 

@@ -102,7 +102,12 @@ def _as_json(found: "Found") -> dict[str, object]:
         for n in found.answer.neighbours
     ]
     familiar = found.answer.familiar
-    return {"familiar": familiar, "timings_ms": found.timings_ms, "neighbours": neighbours}
+    return {
+        "familiar": familiar,
+        "faults": found.faults,
+        "timings_ms": found.timings_ms,
+        "neighbours": neighbours,
+    }
 
 
 def _print(name: str, found: "Found", simulated: bool) -> None:
@@ -114,7 +119,10 @@ def _print(name: str, found: "Found", simulated: bool) -> None:
             f"{case.name or case.image}{' (no border)' if case.whole_field else ''}"
         )
     tally = (f"{t.shown} {t.diagnosis} (atlas {t.atlas_share:.1%})" for t in found.answer.tally)
-    for line in ", ".join(tally), *notices.for_answer(found.answer.familiar, simulated=simulated):
+    for line in (
+        ", ".join(tally),
+        *notices.for_answer(found.answer.familiar, found.faults, simulated=simulated),
+    ):
         say(f"  {line}")
 
 

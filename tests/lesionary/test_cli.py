@@ -180,3 +180,9 @@ def test_measure_gives_millimetres_only_with_a_scale_and_advises_on_the_rest(run
     )
     text = run(store, "measure", queries / "a.JPG", "--mm-per-pixel", 0.02).stdout
     assert f"Diameter {good['measures']['diameter_px'] * 0.02:.1f} mm" in text
+
+
+def test_search_warns_of_a_blurred_photograph(run, stocked, tmp_path):
+    (tmp_path / "a.png").write_bytes(as_file(simulate(1, defocus=4).image))
+    assert lines(run(stocked, "search", tmp_path / "a.png", "--json"))[0]["faults"] == ["blurred"]
+    assert "Out of focus" in run(stocked, "search", tmp_path / "a.png").stdout
