@@ -10,7 +10,8 @@ from pipeline.arrays import Image, Mask
 from pipeline.codec import decode, decode_mask, encode_jpeg
 from pipeline.errors import NoLesionError, UnreadableImageError
 from pipeline.field import WORKING_SIDE, View, find_view
-from pipeline.hair import find_hair, paint_over
+from pipeline.hair import find_hair
+from pipeline.inpaint import paint_over
 from pipeline.lesion import Lesion
 from pipeline.model import Model
 from pipeline.regions import fit_within, solid

@@ -10,7 +10,8 @@ import numpy as np
 from device.simulator import draw_hair
 from pipeline.arrays import Array, Image
 from pipeline.codec import decode
-from pipeline.hair import find_hair, paint_over
+from pipeline.hair import find_hair
+from pipeline.inpaint import paint_over
 from scripts import datasets
 from scripts.bench.timing import report, timed
 

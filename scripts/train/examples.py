@@ -7,7 +7,8 @@ from device.simulator import draw_hair
 from pipeline.arrays import Array, Image
 from pipeline.codec import decode, decode_mask
 from pipeline.field import WORKING_SIDE, find_view
-from pipeline.hair import find_hair, paint_over
+from pipeline.hair import find_hair
+from pipeline.inpaint import paint_over
 from pipeline.regions import fit_within
 from pipeline.scene import Scene
 from pipeline.segment import segment

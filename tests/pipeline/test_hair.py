@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from device.simulator import DIAGNOSES, draw_hair, simulate
-from pipeline.hair import find_hair, paint_over
+from pipeline.hair import find_hair
+from pipeline.inpaint import paint_over
 
 
 def error_left(clean, marked):
