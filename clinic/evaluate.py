@@ -74,16 +74,16 @@ def evaluate(
     without_folds: Collection[int] = (),
     only: Callable[[Case], bool] = lambda _: True,
     others: dict[str, Array] | None = None,
+    trained_on_too: bool = False,
     progress: Progress = no_progress,
 ) -> Evaluation:
     """Ask each query. The atlas keeps `only` some cases, less `without_folds` if it has others.
 
-    `others` are factors to compare instead of the usual ones. They must leave out the pattern,
-    because cases that the network was trained on then ask too.
+    `others` are factors to compare instead of the usual ones. `trained_on_too` lets cases that
+    trained the network ask, which is fair only to weights without the pattern.
     """
     wanted = queries
-    if others is None:
-        queries = [query for query in wanted if not atlas.was_trained_on(*query.case.identities)]
+    queries = [q for q in wanted if trained_on_too or not atlas.was_trained_on(*q.case.identities)]
     if wanted and not queries:
         raise LesionaryError("the network was trained on every one of these queries")
     rows = atlas.rows_where(lambda case: only(case) and case.fold not in without_folds)
@@ -119,7 +119,7 @@ def _summary(asked: list[Asked]) -> Summary:
 def _other_weightings(weights: Weights) -> dict[str, Array]:
     """Factors for equal weights, for each group left out, and for each channel alone."""
     names, scales = np.array(list(weights.scales)), np.array(list(weights.scales.values()))
-    own = np.array([weights.factors.get(name, 0) for name in weights.scales])
+    own = weights.factors_of(weights.scales)
     groups = np.array([channel.group for channel in CHANNELS if channel.name in weights.scales])
     others = {"equal weights": 1 / scales}
     others |= {f"without {group}": own * (groups != group) for group in dict.fromkeys(groups)}
@@ -149,7 +149,7 @@ class _Asker:
             refused = _with(scores.refusal(is_melanoma, len({*lesions})), 0, *[np.nan] * 3)
             return Asked(query, refused, [], [refused.points] * len(self._others), str(error))
         distances = atlas.index.distances(descriptions(signature), list(weights.scales), rows)
-        factors = np.array([weights.factors.get(name, 0) for name in weights.scales])
+        factors = weights.factors_of(weights.scales)
         totals = weighted_sum(distances * factors[:, None])
         order = best_of_each_lesion(totals, lesions, atlas.ties[rows])
         diagnoses = atlas.diagnoses[rows[order]]

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from clinic.bulk import Progress, no_progress
 from pipeline.codec import read_file
@@ -110,23 +112,14 @@ def _locate(label: Label, images: Finder, borders: Finder | None) -> Row:
 
 def _by_lesion(rows: list[Row]) -> Iterable[list[Row]]:
     """Rows show one lesion if they say so, or if they name the same photograph."""
-    keys: tuple[Callable[[Row], str | None], ...] = (lambda r: r.label.lesion, lambda r: r.sha256)
-    leader = list(range(len(rows)))
-
-    def root(i: int) -> int:
-        while leader[i] != i:
-            leader[i] = leader[leader[i]]
-            i = leader[i]
-        return i
-
-    for key in keys:
-        first: dict[str, int] = {}
-        for i, row in enumerate(rows):
-            if name := key(row):
-                leader[root(i)] = root(first.setdefault(name, i))
+    linked = DisjointSet(row.sha256 for row in rows)
+    first: dict[str, str] = {}
+    for row in rows:
+        if row.label.lesion:
+            linked.merge(first.setdefault(row.label.lesion, row.sha256), row.sha256)
     groups = defaultdict(list)
-    for i, row in enumerate(rows):
-        groups[root(i)].append(row)
+    for row in rows:
+        groups[linked[row.sha256]].append(row)
     return groups.values()
 
 

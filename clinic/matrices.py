@@ -14,7 +14,7 @@ from pipeline.errors import MatrixError
 from pipeline.fit.grid import grid_search
 from pipeline.fit.models import Models
 from pipeline.fit.solvers import solve
-from pipeline.scores import score
+from pipeline.scores import score_rows
 from pipeline.signature import descriptions
 from store.atlas import Atlas
 from store.matrices import MAX_LESIONS, Matrix, read_matrix, write_matrix
@@ -102,11 +102,9 @@ def fit_files(
             raise MatrixError(
                 "the best fit gives no matrix any weight: none tells the classes apart"
             )
-        right = []
-        for own, row in enumerate(rows()):
-            order = np.argsort(weights / models.scales @ row, kind="stable")
-            ranked = melanoma[order[order != own]]
-            right.append(score(ranked == melanoma[own], ranked, melanoma[own]).measures["accuracy"])
+        right = [
+            s.measures["accuracy"] for s in score_rows(rows(), weights / models.scales, melanoma)
+        ]
     return Fitted(weights.tolist(), models.scales.tolist(), float(np.mean(right)))
 
 

@@ -19,7 +19,6 @@ from clinic.signatures import load_atlas
 from clinic.weights import current, default
 from pipeline.arrays import Array
 from pipeline.scores import VOTERS
-from pipeline.search import nearest
 from pipeline.weights import Weights
 from store import changes
 from store.atlas import Atlas
@@ -144,10 +143,7 @@ def _compare(
 ) -> list[Trial]:
     def ask(own: int) -> list[list[int]]:
         signature, rows = atlas.index.signature(own), pool[atlas.people[pool] != atlas.people[own]]
-        answers = (
-            nearest(atlas.index, signature, each, lesions=atlas.lesions, ties=atlas.ties, rows=rows)
-            for each in field.values()
-        )
+        answers = (atlas.nearest(signature, each, rows) for each in field.values())
         return [[match.row for match in answer] for answer in answers]
 
     shown = np.array(each_in_parallel(ask, queries.tolist(), progress)).swapaxes(0, 1)

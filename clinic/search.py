@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from pipeline.errors import EmptyAtlasError
 from pipeline.familiarity import is_familiar
-from pipeline.search import nearest
 from pipeline.weights import Weights
 from store.atlas import Atlas
 from store.cases import Case
@@ -44,16 +43,7 @@ def search(
 ) -> Answer:
     """The nearest `top` different lesions, none of them the `patient`'s own."""
     rows = atlas.rows_where(lambda case: case.patient != patient) if patient else None
-    matches = nearest(
-        atlas.index,
-        signature,
-        weights,
-        lesions=atlas.lesions,
-        ties=atlas.ties,
-        rows=rows,
-        top=top,
-        exhaustive=exhaustive,
-    )
+    matches = atlas.nearest(signature, weights, rows, top=top, exhaustive=exhaustive)
     if not matches:
         raise EmptyAtlasError
     neighbours = [Neighbour(atlas.cases[m.row], m.distance, m.channels) for m in matches]

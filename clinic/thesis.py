@@ -14,7 +14,7 @@ from pipeline.fit.grid import grid_search
 from pipeline.fit.models import TRIPLES, Models
 from pipeline.fit.solvers import solve
 from pipeline.names import SOLVERS
-from pipeline.scores import score
+from pipeline.scores import score_rows
 from pipeline.signature import Index, describe, descriptions
 from pipeline.size_graph import FUNCTIONS
 from store import cases
@@ -122,11 +122,7 @@ def _table(table: str, distances: list[Array], melanoma: Array) -> Iterator[Line
     models = Models(distances[:size], melanoma[:size])
 
     def line(model: str, solver: str, weights: Array, known: tuple[float | None, ...]) -> Line:
-        measures = []
-        for own, row in enumerate(distances):
-            order = np.argsort(weights / models.scales @ row, kind="stable")
-            ranked = melanoma[order[order != own]]
-            measures.append(score(ranked == melanoma[own], ranked, melanoma[own]).measures)
+        measures = [s.measures for s in score_rows(distances, weights / models.scales, melanoma)]
         same, unseen = (
             {name: float(np.nanmean([m[name] for m in part])) for name in _SHOWN if part}
             for part in (measures[:size], measures[size:])

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from pipeline.arrays import Array, Image, Mask, as_bytes
+from pipeline.regions import jaccard
 
 _HISTOGRAM_BINS = 6  # per colour
 _UPRIGHT_RADIUS = 64  # pixels; the shape is redrawn at this size to compare it with its mirrors
@@ -46,19 +47,16 @@ def describe_shape(border: Array) -> Shape:
     long, short = 2 * np.sqrt([major, minor]) * scale + 0.5  # a filled polygon includes its edge
     ellipse = squares / long**2 + squares[:, None] / short**2 <= 1
 
-    def overlap(other: Array) -> float:
-        return float(np.count_nonzero(upright & other) / np.count_nonzero(upright | other))
-
     return Shape(
         diameter=float(np.hypot(*(hull[:, None] - hull).T).max()),
         eccentricity=float(np.sqrt(1 - minor / major)),
-        ellipticity=overlap(ellipse),
+        ellipticity=jaccard(upright, ellipse),
         form_factor=min(1.0, 4 * np.pi * area / max(perimeter, 1) ** 2),
         # Half a pixel of deviation is the grid's own, and keeps a perfect disc finite.
         circularity=float(np.log(max(radii.mean(), 1) / max(radii.std(), 0.5))),
-        major_symmetry=overlap(upright[::-1]),
-        minor_symmetry=overlap(upright[:, ::-1]),
-        central_symmetry=overlap(upright[::-1, ::-1]),
+        major_symmetry=jaccard(upright, upright[::-1]),
+        minor_symmetry=jaccard(upright, upright[:, ::-1]),
+        central_symmetry=jaccard(upright, upright[::-1, ::-1]),
     )
 
 

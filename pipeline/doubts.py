@@ -6,7 +6,7 @@ import numpy as np
 from pipeline.arrays import as_bytes
 from pipeline.lesion import Lesion
 from pipeline.names import Doubt
-from pipeline.regions import disc, resize_mask
+from pipeline.regions import disc, jaccard, resize_mask
 from pipeline.scene import Scene
 from pipeline.segment import above_threshold, segment
 from pipeline.textbook.methods import segment_by
@@ -32,7 +32,7 @@ def find_doubts(lesion: Lesion) -> list[Doubt]:
     if np.array_equal(other, lesion.mask):
         other = segment_by("otsu", scene)
     found = {
-        Doubt.DISAGREEMENT: (other & lesion.mask).sum() < _AGREEMENT * (other | lesion.mask).sum(),
+        Doubt.DISAGREEMENT: jaccard(other, lesion.mask) < _AGREEMENT,
         Doubt.LEAVES_FIELD: (inner[lesion.border[:, 1], lesion.border[:, 0]] == 0).mean()
         > _ON_THE_EDGE,
         Doubt.SEVERAL: rivals[1:].any(),

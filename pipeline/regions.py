@@ -50,6 +50,11 @@ def fill(polygon: Array, shape: tuple[int, ...]) -> Mask:
     return canvas.view(bool)
 
 
+def jaccard(a: Mask, b: Mask) -> float:
+    """The share of two masks' union that is in both; 0 if there is none."""
+    return float(np.count_nonzero(a & b) / max(np.count_nonzero(a | b), 1))
+
+
 def solid(mask: Mask) -> Mask:
     """The largest region of the mask, with its holes filled."""
     return fill(outline(mask), mask.shape)

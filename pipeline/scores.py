@@ -1,5 +1,6 @@
 """How good a retrieval is (thesis §2.1, §6.2). Relevant cases have the query's diagnosis."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,6 +63,14 @@ def score(relevant: Array, melanoma: Array, is_melanoma: bool) -> Score:
     measures["normalised_average_rank"] = late / (len(relevant) * count)
     needed = np.ceil(RECALLS * count - 1e-9).astype(int)
     return Score(is_melanoma, points(melanoma), measures, needed / ranks[needed - 1])
+
+
+def score_rows(rows: Iterable[Array], factors: Array, melanoma: Array) -> Iterator[Score]:
+    """Score nevi and melanomas, each from its (channels, lesions) distances and without itself."""
+    for own, row in enumerate(rows):
+        order = np.argsort(factors @ row, kind="stable")
+        ranked = melanoma[order[order != own]]
+        yield score(ranked == melanoma[own], ranked, melanoma[own])
 
 
 def refusal(is_melanoma: bool, lesions: int) -> Score:

@@ -1,9 +1,14 @@
 """The weights of the distance, and the ones that ship with the product."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
+
+import numpy as np
+
+from pipeline.arrays import Array
 
 SHIPPED = Path(__file__).with_name("weights.json")
 
@@ -20,6 +25,11 @@ class Weights:
     @property
     def factors(self) -> dict[str, float]:
         return {name: share / self.scales[name] for name, share in self.shares.items() if share}
+
+    def factors_of(self, channels: Iterable[str]) -> Array:
+        """The factors in this order, with 0 for a channel that does not count."""
+        factors = self.factors
+        return np.array([factors.get(name, 0.0) for name in channels])
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -83,14 +83,19 @@ def _trusted(
     blends = {f"{by} {t}": _blend(fit, t) for by, fit in fitted.items() for t in (*_TRUST, 0)}
     every = fitted["classical"]
     others: dict[str, Array] = {
-        key: np.array([blend.factors.get(name, 0) for name in every.scales])
-        for key, blend in blends.items()
+        key: blend.factors_of(every.scales) for key, blend in blends.items()
     }
 
     def aucs(name: str) -> dict[str, float]:
         own = [query for query in checking if query.case.collection == name][:_CHECKING_QUERIES]
         found = evaluate(
-            atlas, own, every, without_folds=[0], only=lambda c: c.collection == name, others=others
+            atlas,
+            own,
+            every,
+            without_folds=[0],
+            only=lambda c: c.collection == name,
+            others=others,
+            trained_on_too=True,
         )
         return found.other_weightings
 

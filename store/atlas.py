@@ -9,7 +9,9 @@ import numpy as np
 
 from pipeline.arrays import Array
 from pipeline.model import Model
+from pipeline.search import Match, nearest
 from pipeline.signature import Index
+from pipeline.weights import Weights
 from store.cases import Case, read_cases, revision
 from store.database import Store
 
@@ -56,6 +58,27 @@ class Atlas:
     @cached_property
     def diagnoses(self) -> Array:
         return np.array([case.diagnosis for case in self.cases], dtype=object)
+
+    def nearest(
+        self,
+        signature: bytes,
+        weights: Weights,
+        rows: Array | None = None,
+        *,
+        top: int = 10,
+        exhaustive: bool = False,
+    ) -> list[Match]:
+        """The nearest different lesions, among `rows` if given."""
+        return nearest(
+            self.index,
+            signature,
+            weights,
+            lesions=self.lesions,
+            ties=self.ties,
+            rows=rows,
+            top=top,
+            exhaustive=exhaustive,
+        )
 
     def was_trained_on(self, *identities: str) -> bool:
         """Such a query would flatter the pattern channel, and starve the others in a fit."""

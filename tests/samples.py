@@ -54,10 +54,6 @@ def run_import(store, folder, **options):
     return import_collection(store, plan_import(store, folder, **options), CONSOLE)
 
 
-def jaccard(a, b):
-    return (a & b).sum() / (a | b).sum()
-
-
 def distance_matrices(seed, channels, count=30):
     """Distances that tell melanomas apart more or less, and which lesions those are."""
     chance = np.random.default_rng(seed)

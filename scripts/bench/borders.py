@@ -12,6 +12,7 @@ from pipeline.arrays import Array
 from pipeline.codec import decode_mask
 from pipeline.model import load_model
 from pipeline.names import BORDER_METHODS
+from pipeline.regions import jaccard
 from scripts import datasets
 from scripts.bench.timing import report
 
@@ -52,9 +53,7 @@ def measure(paths: Sequence[Path], methods: Sequence[str]) -> Array:
             start = time.thread_time()
             mask = mask_by(method, model, cleaned, view.field)
             seconds, mask = time.thread_time() - start, view.to_frame(mask, size)
-            results.append(
-                (np.count_nonzero(mask & truth) / np.count_nonzero(mask | truth), seconds)
-            )
+            results.append((jaccard(mask, truth), seconds))
         return np.array(results)
 
     return np.transpose(each_in_parallel(each, paths))

@@ -19,7 +19,7 @@ from pipeline.measures import measure
 from pipeline.model import load_model
 from pipeline.names import Fault
 from pipeline.quality import find_faults
-from pipeline.regions import outline
+from pipeline.regions import jaccard, outline
 from scripts import datasets
 from scripts.bench.timing import report, timed
 
@@ -66,7 +66,7 @@ def _doubts(paths: list[Path]) -> Iterator[bool]:
         found = analyse(path.read_bytes(), load_model(), labelled=True)
         mask = found.view.to_frame(found.lesion.mask, found.frame_size)
         truth = decode_mask(datasets.mask_of(path).read_bytes())
-        return bool(find_doubts(found.lesion)), (mask & truth).sum() < 0.65 * (mask | truth).sum()
+        return bool(find_doubts(found.lesion)), jaccard(mask, truth) < 0.65
 
     doubted, failed = np.transpose(each_in_parallel(judged, paths))
     caught, others = doubted[failed].mean(), doubted[~failed].mean()

@@ -15,7 +15,6 @@ from pipeline.arrays import Image, Mask, as_bytes
 from pipeline.codec import decode, decode_mask, encode_jpeg
 from pipeline.errors import LesionaryError
 from pipeline.regions import disc, outline
-from pipeline.search import nearest
 from pipeline.weights import shipped
 from scripts import datasets
 from scripts.bench.timing import report
@@ -77,10 +76,7 @@ def second_press(atlas: Atlas, data: Path, fold: int = 0) -> Iterator[bool]:
             signature = analyse(file, atlas.model).signature
         except LesionaryError:
             return {}
-        options = {"lesions": atlas.lesions, "ties": atlas.ties, "rows": rows}
-        found = nearest(
-            atlas.index, signature, shipped("overall"), top=10, exhaustive=False, **options
-        )
+        found = atlas.nearest(signature, shipped("overall"), rows)
         return {atlas.cases[m.row].lesion: atlas.cases[m.row].diagnosis for m in found}
 
     def answers(number: int) -> list[dict[str, str]]:

@@ -11,7 +11,8 @@ from pipeline.analysis import analyse, frame_mask
 from pipeline.errors import CorrectionError
 from pipeline.measures import measure
 from pipeline.names import Doubt, Fault
-from tests.samples import MODEL, as_file, jaccard
+from pipeline.regions import jaccard
+from tests.samples import MODEL, as_file
 
 LESION = simulate(6)
 

@@ -10,7 +10,8 @@ from PIL import Image
 
 from device.simulator import simulate
 from lesionary.cli import main
-from tests.samples import as_file, jaccard, make_collection, photograph, skin_file
+from pipeline.regions import jaccard
+from tests.samples import as_file, make_collection, photograph, skin_file
 
 
 @pytest.fixture

@@ -11,9 +11,10 @@ from pipeline import analysis
 from pipeline.analysis import depilate
 from pipeline.errors import NoLesionError, UnreadableImageError
 from pipeline.field import find_view
+from pipeline.regions import jaccard
 from pipeline.signature import Index, descriptions
 from pipeline.weights import shipped
-from tests.samples import MODEL, as_file, jaccard, skin_file
+from tests.samples import MODEL, as_file, skin_file
 
 
 @pytest.fixture(scope="module", params=[MODEL, None], ids=["network", "classical"])

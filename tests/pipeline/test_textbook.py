@@ -9,10 +9,11 @@ from sklearn.cluster import KMeans
 from device.simulator import simulate
 from pipeline.analysis import frame_mask
 from pipeline.names import BORDER_METHODS
+from pipeline.regions import jaccard
 from pipeline.textbook import clustering, edges
 from pipeline.textbook.clustering import INTENSITIES
 from pipeline.textbook.methods import METHODS
-from tests.samples import as_file, jaccard
+from tests.samples import as_file
 
 X, C = INTENSITIES[:, None], INTENSITIES
 
