@@ -52,7 +52,7 @@ def fill(polygon: Array, shape: tuple[int, ...]) -> Mask:
 
 def jaccard(a: Mask, b: Mask) -> float:
     """The share of two masks' union that is in both; 0 if there is none."""
-    return float(np.count_nonzero(a & b) / max(np.count_nonzero(a | b), 1))
+    return int(np.count_nonzero(a & b)) / max(int(np.count_nonzero(a | b)), 1)
 
 
 def solid(mask: Mask) -> Mask:

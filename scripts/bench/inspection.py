@@ -25,9 +25,7 @@ from scripts.bench.timing import report, timed
 
 
 def run(data: Path) -> Iterator[bool]:
-    yield from _quality(
-        [path for name in datasets.NAMES for path, _ in datasets.images(data, name, [0])]
-    )
+    yield from _quality([p for name in datasets.NAMES for p, _ in datasets.images(data, name)])
     yield from _doubts([path for path, _ in datasets.images(data, "ham10000", [0])])
     yield from _measures()
     yield from _asymmetry([path for path, _ in datasets.images(data, "ham10000", [0])[::8]])
@@ -54,7 +52,7 @@ def _quality(paths: list[Path]) -> Iterator[bool]:
             bool(_faults(decode(encode_jpeg(each, quality=90)).image)) for each in (blurred, burnt)
         ]
 
-    shares = np.mean(each_in_parallel(spoilt, range(0, len(paths), 5)), axis=0)
+    shares = np.mean(each_in_parallel(spoilt, range(0, len(paths), 25)), axis=0)
     for name, share in zip(("blurred by 3 pixels", "with 40% clipped"), shares, strict=True):
         yield report(f"flagged when {name}", f"{share:.1%}", bool(share >= 0.95))
     seconds = timed(partial(_faults, decode(paths[0].read_bytes()).image))[1]

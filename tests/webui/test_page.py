@@ -104,3 +104,14 @@ def test_open_streams_never_use_up_the_threads(serve, store):
             viewer.sendall(b"GET /events HTTP/1.1\r\nHost: localhost\r\n\r\n")
         with urlopen(f"{url}/healthz", timeout=30) as reply:
             assert reply.status == 200
+
+
+def test_an_unfamiliar_picture_gets_a_message_instead_of_ten_strangers(page, serve, stocked):
+    image = np.full((450, 600, 3), 235, np.uint8)
+    image[200:250, 100:500] = image[60:250, 100:150] = (0, 90, 30)
+    with serve(stocked) as (url, camera):
+        camera.file = as_file(image)
+        page.goto(url)
+        capture(page)
+        expect(page.get_by_text("Nothing in the atlas looks like this")).to_be_visible()
+        expect(page.locator(".cases li")).to_have_count(0)

@@ -1,0 +1,50 @@
+"""How far ink, bubbles and glare on a lesion move its colour channels."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from clinic.bulk import each_in_parallel
+from pipeline.analysis import analyse
+from pipeline.arrays import Array
+from pipeline.codec import decode, decode_mask, encode_jpeg
+from pipeline.model import load_model
+from pipeline.signature import Index, descriptions
+from pipeline.weights import shipped
+from scripts import datasets
+from scripts.bench.timing import report
+
+# How many of each, and its circles: radius, colour and thickness.
+_MARKS = {
+    "ink": (2, [(14, (75, 45, 135), -1)]),
+    "bubbles": (3, [(18, (60, 50, 50), 2), (16, (245, 245, 245), 2)]),
+    "glare": (8, [(3, (255, 255, 255), -1)]),
+}
+
+
+def run(data: Path) -> Iterator[bool]:
+    paths = [path for path, _ in datasets.images(data, "ham10000", [0])[::16]]
+    mirrored, *moves = np.median(each_in_parallel(_moves, paths), axis=0)
+    for name, move in zip(_MARKS, moves, strict=True):
+        figures = f"{move:.2f}, against {mirrored:.2f} for the mirror image"
+        yield report(f"colour distance under {name}", figures)
+
+
+def _moves(path: Path) -> Array:
+    image = decode(path.read_bytes()).image
+    inside = np.argwhere(decode_mask(datasets.mask_of(path).read_bytes()))
+    chance, versions = np.random.default_rng(len(inside)), [image, image[::-1].copy()]
+    for count, circles in _MARKS.values():
+        versions.append(image.copy())
+        for _ in range(count):
+            y, x = inside[chance.integers(len(inside))].tolist()
+            for circle in circles:
+                cv2.circle(versions[-1], (x, y), *circle)
+    files = (encode_jpeg(each, quality=95) for each in versions)
+    own, *others = (analyse(file, load_model(), labelled=True).signature for file in files)
+    factors = shipped("colour").factors
+    parts = Index(others).distances(descriptions(own), list(factors), np.arange(len(others)))
+    moves: Array = np.array(list(factors.values())) @ parts
+    return moves
