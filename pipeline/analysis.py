@@ -11,6 +11,7 @@ from pipeline.codec import decode, decode_mask, encode_jpeg
 from pipeline.errors import NoLesionError, UnreadableImageError
 from pipeline.field import WORKING_SIDE, View, find_view
 from pipeline.hair import find_hair
+from pipeline.ink import without_ink
 from pipeline.inpaint import paint_over
 from pipeline.lesion import Lesion
 from pipeline.model import Model
@@ -61,6 +62,8 @@ def analyse(
     found = bool(mask.any())
     if not found and not labelled:
         raise NoLesionError
+    if found:
+        cleaned = without_ink(cleaned, mask, view.field)
     lesion = Lesion(
         cleaned, mask if found else view.field, view.field, reading.pattern if reading else None
     )

@@ -16,9 +16,10 @@ from pipeline.weights import shipped
 from scripts import datasets
 from scripts.bench.timing import report
 
+_VIOLET = (75, 45, 135)
 # How many of each, and its circles: radius, colour and thickness.
 _MARKS = {
-    "ink": (2, [(14, (75, 45, 135), -1)]),
+    "ink dots": (2, [(14, _VIOLET, -1)]),
     "bubbles": (3, [(18, (60, 50, 50), 2), (16, (245, 245, 245), 2)]),
     "glare": (8, [(3, (255, 255, 255), -1)]),
 }
@@ -27,7 +28,7 @@ _MARKS = {
 def run(data: Path) -> Iterator[bool]:
     paths = [path for path, _ in datasets.images(data, "ham10000", [0])[::16]]
     mirrored, *moves = np.median(each_in_parallel(_moves, paths), axis=0)
-    for name, move in zip(_MARKS, moves, strict=True):
+    for name, move in zip([*_MARKS, "an ink stroke across the border"], moves, strict=True):
         figures = f"{move:.2f}, against {mirrored:.2f} for the mirror image"
         yield report(f"colour distance under {name}", figures)
 
@@ -42,6 +43,9 @@ def _moves(path: Path) -> Array:
             y, x = inside[chance.integers(len(inside))].tolist()
             for circle in circles:
                 cv2.circle(versions[-1], (x, y), *circle)
+    y, x = inside[0].tolist()
+    stroke = cv2.line(image.copy(), (x - 40, y + 30), (x + 60, y - 60), _VIOLET, 16)
+    versions.append(cv2.addWeighted(stroke, 0.8, image, 0.2, 0))
     files = (encode_jpeg(each, quality=95) for each in versions)
     own, *others = (analyse(file, load_model(), labelled=True).signature for file in files)
     factors = shipped("colour").factors
