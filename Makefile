@@ -1,10 +1,12 @@
 PYTHON ?= python3
 # The public collections, for `bench`, `weights` and the accuracy tests: see docs/development.md.
 DATA ?= ../shared/data
+# Devices accept only upgrades that this key signed, so it lives outside the clone.
+KEY ?= $(HOME)/.config/lesionary/signing-key.pem
 BIN := .venv/bin
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo test lint browser bench weights
+.PHONY: demo test lint browser bench weights deb appliance-test
 
 demo: .venv/installed
 	$(BIN)/lesionary demo
@@ -27,6 +29,12 @@ bench: .venv/installed-dev
 
 weights: .venv/installed
 	$(BIN)/python -m scripts.weights "$(DATA)" build/atlas
+
+deb: .venv/installed-dev
+	$(BIN)/python -m scripts.package --key "$(KEY)"
+
+appliance-test: .venv/installed-dev
+	$(BIN)/pytest -v -s tests/appliance --appliance
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

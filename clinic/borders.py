@@ -2,26 +2,16 @@
 
 from collections.abc import Sequence
 
-from clinic.accounts import Clinician
-from pipeline.analysis import Analysis, analyse
+from clinic import captures
+from clinic.audit import Action, Clinician, commit
 from pipeline.correction import Place, corrected_border
-from pipeline.errors import CorrectionError
-from pipeline.model import Model
-from store import changes
 from store.database import Store
 from store.records import Border, Capture
 
 
-def correct_border(
-    store: Store, model: Model | None, capture: str, places: Sequence[Place], clinician: Clinician
-) -> Analysis:
-    """Save the border from a tap or an outline, and return the analysis to search with again."""
-    record = store.get(Capture, capture)
-    if record is None:
-        raise CorrectionError("there is no such capture")
-    file = store.image(record.image)
-    border = corrected_border(file, places)
-    analysis = analyse(file, model, border=border)
+def correct_border(store: Store, capture: str, places: Sequence[Place], by: Clinician) -> None:
+    """Save the border from a tap or an outline."""
+    border = corrected_border(store.image(captures.filed(store, capture).capture.image), places)
     with store.transaction():
-        changes.write(store, Border(capture, store.add_image(border)), clinician.id)
-    return analysis
+        store.need(Capture, capture)
+        commit(store, by, Action.BORDER, capture, Border(capture, store.add_image(border)))

@@ -20,12 +20,12 @@ def no_progress(done: int, total: int) -> None:
 
 
 def in_parallel(
-    work: Callable[[Item], Result], items: Iterable[Item]
+    work: Callable[[Item], Result], items: Iterable[Item], *, ahead: int | None = None
 ) -> Iterator[tuple[Item, Result | LesionaryError]]:
     """Each item with its result, or with the refusal that it met.
 
     Threads suffice, as the hot loops release the GIL. Unlike `Executor.map` and joblib, this never
-    runs far ahead of a slow consumer.
+    runs far ahead of a slow consumer: by `ahead` items, or a few for each core.
     """
 
     def attempt(item: Item) -> tuple[Item, Result | LesionaryError]:
@@ -43,7 +43,7 @@ def in_parallel(
         running: deque[Future[tuple[Item, Result | LesionaryError]]] = deque()
         for item in items:
             running.append(pool.submit(attempt, item))
-            if len(running) > 4 * cores:
+            if len(running) > (ahead or 4 * cores):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

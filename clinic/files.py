@@ -16,7 +16,7 @@ from pipeline.errors import LesionaryError, NoLesionError
 from pipeline.model import Model
 from pipeline.names import Fault
 from pipeline.weights import Weights
-from store import cases
+from store import derived
 from store.atlas import Atlas
 from store.database import Store
 from store.folders import printable
@@ -52,7 +52,7 @@ def write_sheet(store: Store, query: Path, found: Found, out: Path) -> None:
             f"{rank}. {case.diagnosis}\n{case.confirmed_by}, distance {neighbour.distance:.2f}\n"
             f"{case.name or ''}"
         )
-        tiles.append((decode(cases.preview(store, case.capture) or b"").image, caption))
+        tiles.append((decode(derived.preview(store, case.capture) or b"").image, caption))
         credits.append(", ".join(filter(None, [case.credit, case.licence])))
     notes = notices.for_answer(found.answer.familiar, found.faults, simulated=store.simulated)
     notes += [f"Images: {credit}" for credit in dict.fromkeys(credits) if credit]

@@ -12,11 +12,12 @@ from clinic.bulk import Progress, no_progress
 from pipeline.codec import read_file
 from pipeline.errors import LabelError, LesionaryError, UnreadableImageError
 from store.cases import captures_of, lesions_by_public_name
+from store.collections import labels_of
 from store.database import Store
 from store.folders import Finder, printable
-from store.labels import TABLE_NAMES, Label, Skipped, read_labels
+from store.labels import Label, Skipped
 from store.records import Capture, Diagnosis, Lesion, derived_id, is_public_id
-from store.vocabulary import CONFIRMATIONS, Meaning
+from store.vocabulary import CONFIRMATIONS
 
 _REGROUPED = "the table groups its images otherwise than the atlas, and --amend cannot change that"
 
@@ -44,6 +45,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Plan:
+    folder: Path
     collection: str
     amend: bool  # whether the table may overrule what is stored
     entries: list[Entry]
@@ -59,53 +61,55 @@ def plan_import(
     folds: Collection[int] | None = None,
     masks: Path | None = None,
     amend: bool = False,
+    name: str | None = None,
     progress: Progress = no_progress,
 ) -> Plan:
     for given in folder, masks:
         if given and not given.is_dir():
             raise LabelError(f"{given} is not a folder")
     images, borders = Finder(folder), Finder(masks) if masks else None
-    labels = labels or images.find(*TABLE_NAMES)
-    if labels is None:
-        raise LabelError(f"{folder} has no {' or '.join(TABLE_NAMES)}: name a table with --labels")
-    table = read_labels(labels, folds=folds)
-    plan = Plan(printable(folder.resolve().name), amend, [], table.skipped)
+    table = labels_of(folder, labels, folds)
+    plan = Plan(folder, name or printable(folder.resolve().name), amend, [], table.skipped)
     rows = []
     for done, label in enumerate(table.labels, 1):
         try:
             rows.append(_locate(label, images, borders))
         except LesionaryError as error:
-            plan.skipped.append(Skipped(label.line, label.image, str(error)))
+            plan.skipped.append(Skipped(label.line, label.image, error.text))
         progress(done, len(table.labels))
     groups, named = list(_by_lesion(rows)), lesions_by_public_name(store)
     homes = [_stored_lesions(store, group, named) for group in groups]
     claims: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for group, own in zip(groups, homes, strict=True):
         for lesion_id in own:
-            claims[lesion_id] |= {_kind(row.label.meaning) for row in group}
+            claims[lesion_id] |= {row.label.meaning.verdict for row in group}
     claimants = Counter(lesion_id for own in homes for lesion_id in own)
     for group, own in zip(groups, homes, strict=True):
         try:
-            if len({_kind(row.label.meaning) for row in group}) > 1:
+            if len({row.label.meaning.verdict for row in group}) > 1:
                 said = ", ".join(dict.fromkeys(row.label.meaning.source_words for row in group))
-                raise LabelError(f"the table disagrees with itself on this lesion: {said}")
+                raise LabelError(
+                    "the table disagrees with itself on this lesion: %(said)s", said=said
+                )
             if any(len(claims[lesion_id]) > 1 for lesion_id in own):
                 raise LabelError("the atlas has it as one lesion with an image diagnosed otherwise")
             if amend and (len(own) > 1 or any(claimants[lesion_id] > 1 for lesion_id in own)):
                 raise LabelError(_REGROUPED)
             plan.entries.extend(_entries(store, plan, group, own))
         except LabelError as error:
-            plan.skipped.extend(Skipped(r.label.line, r.label.image, str(error)) for r in group)
+            plan.skipped.extend(Skipped(r.label.line, r.label.image, error.text) for r in group)
     return plan
 
 
 def _locate(label: Label, images: Finder, borders: Finder | None) -> Row:
-    path = images.find(label.image, f"images/{label.image}")
+    # The 2019 challenge's table names some of the archive's images so.
+    names = dict.fromkeys([label.image, label.image.removesuffix("_downsampled")])
+    path = images.find(*(place + name for name in names for place in ("", "images/", "immagini/")))
     if path is None:
         outside = PureWindowsPath(label.image).anchor or ".." in PureWindowsPath(label.image).parts
-        raise UnreadableImageError(
-            "the name leads out of the folder" if outside else "no such file"
-        )
+        if outside:
+            raise UnreadableImageError("the name leads out of the folder")
+        raise UnreadableImageError("no such file")
     mask = borders.find(f"{path.stem}.png", f"{path.stem}_segmentation.png") if borders else None
     return Row(label, path, hashlib.sha256(read_file(path)).hexdigest(), mask)
 
@@ -113,18 +117,19 @@ def _locate(label: Label, images: Finder, borders: Finder | None) -> Row:
 def _by_lesion(rows: list[Row]) -> Iterable[list[Row]]:
     """Rows show one lesion if they say so, or if they name the same photograph."""
     linked = DisjointSet(row.sha256 for row in rows)
-    first: dict[str, str] = {}
+    owners = defaultdict(set)
     for row in rows:
-        if row.label.lesion:
-            linked.merge(first.setdefault(row.label.lesion, row.sha256), row.sha256)
+        owners[row.label.lesion].add(row.label.patient)
+    first: dict[tuple[str, str | None], str] = {}
+    for row in rows:
+        if name := row.label.lesion:
+            # A clinic may number each patient's lesions from 1.
+            patient = row.label.patient if len(owners[name] - {None}) > 1 else None
+            linked.merge(first.setdefault((name, patient), row.sha256), row.sha256)
     groups = defaultdict(list)
     for row in rows:
         groups[linked[row.sha256]].append(row)
     return groups.values()
-
-
-def _kind(diagnosis: Meaning | Diagnosis) -> tuple[str, str]:
-    return diagnosis.diagnosis, diagnosis.malignancy
 
 
 def _stored_lesions(store: Store, group: list[Row], named: dict[str, str]) -> list[str]:
@@ -151,7 +156,7 @@ def _entries(store: Store, plan: Plan, group: list[Row], homes: list[str]) -> li
     )
     diagnosis = Diagnosis(lesion.id, confirmed_by=label.confirmed_by, **vars(label.meaning))
     for known in filter(None, (store.get(Diagnosis, home) for home in homes)):
-        if _kind(known) != _kind(diagnosis) and not (plan.amend and len(homes) == 1):
+        if known.verdict != diagnosis.verdict and not (plan.amend and len(homes) == 1):
             way = "--amend changes that" if len(homes) == 1 else "and its images as several lesions"
             raise LabelError(
                 f"the atlas has this lesion as {known.diagnosis} ({known.malignancy}); {way}"
@@ -163,7 +168,7 @@ def _entries(store: Store, plan: Plan, group: list[Row], homes: list[str]) -> li
     lesion = replace(
         was, **{k: v for k, v in vars(lesion).items() if v is not None and k != "source_id"}
     )
-    if _kind(was_diagnosed) == _kind(diagnosis):
+    if was_diagnosed.verdict == diagnosis.verdict:
         named = label.confirmed_by != "as published"
         diagnosis = replace(
             was_diagnosed,

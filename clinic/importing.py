@@ -1,21 +1,26 @@
 """Add a labelled collection to the atlas. It can be stopped at any time and run again."""
 
+import hashlib
+from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
-from clinic.accounts import Clinician
+from clinic.audit import Action, Clinician, log
 from clinic.bulk import Progress, in_batches, in_parallel, no_progress
 from clinic.import_plan import Entry, Plan
+from clinic.priority import give_way
 from clinic.signatures import derive
 from pipeline.codec import read_file
-from pipeline.errors import LesionaryError
-from pipeline.model import Model
-from store import cases, changes
-from store.cases import Derived
+from pipeline.errors import LesionaryError, StoreError, UnreadableImageError
+from pipeline.model import Model, signature_version
+from store import changes
 from store.database import Store
+from store.derived import Derived, Source, save_derived
 from store.folders import printable
 from store.labels import Skipped
 from store.records import Border, Capture
+from store.signature_file import NAME, SignatureFile
 
 
 @dataclass
@@ -39,24 +44,47 @@ class _Described:
 def import_collection(
     store: Store, plan: Plan, clinician: Clinician, progress: Progress = no_progress
 ) -> Summary:
+    if store.simulated:
+        raise StoreError("simulated lesions never mix with real ones")
     summary = Summary(skipped=list(plan.skipped), differing=plan.differing)
     work = [entry for entry in plan.entries if _has_news(store, plan, entry)]
     summary.already_there = len(plan.entries) - len(work)
     progress(done := 0, len(work))
-    results = in_parallel(partial(_describe, store.model), work)
-    for batch in in_batches(
-        results, lambda r: len(r[1].file) if isinstance(r[1], _Described) else 0
-    ):
-        with store.transaction():
-            for entry, result in batch:
-                if isinstance(result, LesionaryError):
-                    label = entry.row.label
-                    summary.skipped.append(Skipped(label.line, label.image, str(result)))
-                else:
-                    _save(store, plan, entry, result, clinician, summary)
-        progress(done := done + len(batch), len(work))
+    model = store.model
+    with closing(SignatureFile(plan.folder / NAME, signature_version(model))) as ready_made:
+        results = in_parallel(partial(_describe, store, model, ready_made), work)
+        for batch in in_batches(
+            results, lambda r: len(r[1].file) if isinstance(r[1], _Described) else 0
+        ):
+            give_way(store)
+            with store.transaction():
+                for entry, result in batch:
+                    if isinstance(result, LesionaryError):
+                        label = entry.row.label
+                        summary.skipped.append(Skipped(label.line, label.image, result.text))
+                    else:
+                        _save(store, plan, entry, result, clinician, summary)
+            progress(done := done + len(batch), len(work))
+    if summary.added or summary.corrected:
+        log(store, clinician, Action.IMPORTED)
     summary.skipped.sort(key=lambda skipped: skipped.line)
     return summary
+
+
+@dataclass(frozen=True)
+class Preview:
+    plan: Plan
+    new: Counter[str]  # images of each diagnosis
+    already_there: int
+    masks: int
+
+
+def preview(store: Store, plan: Plan) -> Preview:
+    rows = {entry.row.capture: entry for entry in plan.entries}
+    new = [entry for capture, entry in rows.items() if store.get(Capture, capture) is None]
+    diagnoses = Counter(entry.diagnosis.diagnosis for entry in new)
+    masks = sum(entry.row.mask is not None for entry in rows.values())
+    return Preview(plan, diagnoses, len(plan.entries) - len(new), masks)
 
 
 def _has_news(store: Store, plan: Plan, entry: Entry) -> bool:
@@ -67,10 +95,17 @@ def _has_news(store: Store, plan: Plan, entry: Entry) -> bool:
     )
 
 
-def _describe(model: Model | None, entry: Entry) -> _Described:
+def _describe(
+    store: Store, model: Model | None, ready_made: SignatureFile, entry: Entry
+) -> _Described:
+    give_way(store)
     file = read_file(entry.row.path)
+    if hashlib.sha256(file).hexdigest() != entry.row.sha256:
+        raise UnreadableImageError("the file changed while it was being imported")
     mask = read_file(entry.row.mask) if entry.row.mask else None
-    return _Described(file, mask, derive(model, file, mask))
+    source = Source(file, mask, border_sha256=hashlib.sha256(mask).hexdigest() if mask else None)
+    derived = None if mask else ready_made.get(entry.row.sha256)
+    return _Described(file, mask, derived or derive(model, source))
 
 
 def _save(
@@ -94,7 +129,7 @@ def _save(
     if is_new:
         capture = Capture(
             row.capture,
-            store.add_image(described.file),
+            store.add_image(described.file, row.sha256),
             entry.lesion.id,
             covered=True,
             collection=plan.collection,
@@ -111,9 +146,8 @@ def _save(
     summary.already_there += not is_new
     drawn = store.get(Border, row.capture)
     if described.mask and (drawn is None or plan.amend):
-        if (border := Border(row.capture, store.add_image(described.mask))) != drawn:
+        border = Border(row.capture, store.add_image(described.mask))
+        if border != drawn:
             changes.write(store, border, clinician.id)
             summary.given_borders += 1
-    elif drawn:
-        return  # its signature is of that border
-    cases.save_derived(store, row.capture, described.derived)
+    save_derived(store, row.capture, described.derived)

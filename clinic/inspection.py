@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from clinic.pictures import Pictures
 from pipeline.analysis import Analysis, analyse
 from pipeline.codec import read_file
 from pipeline.correction import Place, corrected_border
@@ -12,6 +13,9 @@ from pipeline.measures import Measures, measure
 from pipeline.model import Model
 from pipeline.names import Doubt, Fault
 from pipeline.quality import find_faults
+from store.database import Store
+from store.derived import drawn_border
+from store.records import Capture
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,21 @@ def inspect_file(
     file = read_file(path)
     border = corrected_border(file, places) if places else None
     analysis = analyse(file, model, border=border, labelled=True)
+    return _inspect(analysis, bool(places), mm_per_pixel)
+
+
+def inspect_capture(store: Store, pictures: Pictures, capture: Capture) -> Inspection:
+    drawn = drawn_border(store, capture.id) is not None
+    return _inspect(pictures.analysis(capture.id), drawn, capture.mm_per_pixel)
+
+
+def doubts_of(analysis: Analysis, *, drawn: bool) -> list[Doubt]:
+    """A clinician's border is not doubted, but the lesion can still leave the field."""
+    return [d for d in find_doubts(analysis.lesion) if not drawn or d == Doubt.LEAVES_FIELD]
+
+
+def _inspect(analysis: Analysis, drawn: bool, mm_per_pixel: float | None) -> Inspection:
     if analysis.whole_field:
         return Inspection(faults_of(analysis), [], None)
-    doubts = [d for d in find_doubts(analysis.lesion) if not places or d == Doubt.LEAVES_FIELD]
+    doubts = doubts_of(analysis, drawn=drawn)
     return Inspection(faults_of(analysis), doubts, measure(analysis, mm_per_pixel))

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from clinic.accounts import Clinician
+from clinic.audit import Clinician
 from clinic.bulk import each_in_parallel
-from clinic.signatures import derive
+from clinic.signatures import analyse_source
 from pipeline.arrays import Array
-from pipeline.errors import LesionaryError
 from pipeline.fit.neighbourhood import Judgements
 from pipeline.signature import descriptions
 from store import cases, changes
 from store.atlas import Atlas
 from store.database import Store
+from store.derived import source_of
 from store.records import Capture, Judgement, derived_id
 
 _MOST_CAPTURES = 500  # the latest; each costs an analysis
@@ -22,10 +22,18 @@ _MOST_CAPTURES = 500  # the latest; each costs an analysis
 def judge(store: Store, capture: str, case: str, similar: bool, clinician: Clinician) -> None:
     """Record whether a case looks like a capture. A change of mind amends it."""
     with store.transaction():
-        if not (store.get(Capture, capture) and store.get(Capture, case)):
-            raise LesionaryError("there is no such capture")
-        key = derived_id("judgement", capture, case, clinician.id)
-        changes.write(store, Judgement(key, capture, case, similar), clinician.id)
+        store.need(Capture, capture), store.need(Capture, case)
+        record = Judgement(_key(capture, case, clinician), capture, case, similar)
+        changes.write(store, record, clinician.id)
+
+
+def verdict(store: Store, capture: str, case: str, clinician: Clinician) -> bool | None:
+    record = store.get(Judgement, _key(capture, case, clinician))
+    return bool(record.similar) if record else None
+
+
+def _key(capture: str, case: str, clinician: Clinician) -> str:
+    return derived_id("judgement", capture, case, clinician.id)
 
 
 def judged_pairs(
@@ -44,7 +52,7 @@ def judged_pairs(
             judged.setdefault(capture, []).append((rows[case], similar))
 
     def measure(capture: str) -> Array:
-        query = descriptions(derive(atlas.model, *cases.source_files(store, capture)).signature)
+        query = descriptions(analyse_source(atlas.model, source_of(store, capture)).signature)
         return atlas.index.distances(query, list(scales), np.array([r for r, _ in judged[capture]]))
 
     distances = np.hstack([np.empty((len(scales), 0)), *each_in_parallel(measure, list(judged))])

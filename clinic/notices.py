@@ -3,29 +3,22 @@
 from collections.abc import Sequence
 
 from pipeline.names import Doubt, Fault
+from pipeline.text import Text
 
-
-def translatable(text: str) -> str:
-    """Marks a text for Babel's extractor; the page translates it when it is shown."""
-    return text
-
-
-NOT_A_DIAGNOSIS = translatable("Not a diagnosis: benign neighbours do not exclude melanoma.")
-NOT_CERTIFIED = translatable("Not a certified medical device. Tested mostly on light skin.")
-REFUSAL = translatable("This tells nothing about the lesion.")
-UNFAMILIAR = translatable("Nothing in the atlas looks like this.")
-SIMULATED = translatable("Demo: every lesion here is simulated.")
+NOT_A_DIAGNOSIS = Text("Not a diagnosis: benign neighbours do not exclude melanoma.")
+NOT_CERTIFIED = Text("Not a certified medical device. Tested mostly on light skin.")
+REFUSAL = Text("This tells nothing about the lesion.")
+UNFAMILIAR = Text("Nothing in the atlas looks like this.")
+SIMULATED = Text("Demo: every lesion here is simulated.")
 ADVICE: dict[str, str] = {
-    Fault.BLURRED: translatable(
-        "Out of focus: rest the scope on the skin, refocus and hold still."
-    ),
-    Fault.BURNT: translatable("Too bright: lower the scope's light."),
-    Fault.DARK: translatable("Too dark: switch on or raise the scope's light."),
-    Fault.GLARE: translatable("Glare: add gel and press out bubbles, or use polarised light."),
-    Fault.NO_LESION: translatable("Centre the lesion, with some skin around it."),
-    Doubt.DISAGREEMENT: translatable("The border is uncertain: check it."),
-    Doubt.LEAVES_FIELD: translatable("The lesion leaves the field: centre it, or magnify less."),
-    Doubt.SEVERAL: translatable("There may be several lesions: check that this is the right one."),
+    Fault.BLURRED: Text("Out of focus: rest the scope on the skin, refocus and hold still."),
+    Fault.BURNT: Text("Too bright: lower the scope's light."),
+    Fault.DARK: Text("Too dark: switch on or raise the scope's light."),
+    Fault.GLARE: Text("Glare: add gel and press out bubbles, or use polarised light."),
+    Fault.NO_LESION: Text("Centre the lesion, with some skin around it."),
+    Doubt.DISAGREEMENT: Text("The border is uncertain: check it."),
+    Doubt.LEAVES_FIELD: Text("The lesion leaves the field: centre it, or magnify less."),
+    Doubt.SEVERAL: Text("There may be several lesions: check that this is the right one."),
 }
 
 

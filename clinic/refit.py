@@ -5,14 +5,13 @@ Nothing is written until the one transaction at the end, so it can be killed at 
 
 import hashlib
 import json
-from collections import Counter
 from dataclasses import asdict, dataclass, field
 from statistics import NormalDist
 
 import numpy as np
 
 from clinic import candidates
-from clinic.accounts import Clinician
+from clinic.audit import Clinician
 from clinic.bulk import Progress, each_in_parallel, no_progress
 from clinic.judgements import judged_pairs
 from clinic.signatures import load_atlas
@@ -88,7 +87,7 @@ def _contest(
     if reason := _too_few(atlas, fitting) or _too_few(atlas, unseen):
         return Outcome(None, reason), None
     own = unseen[np.array([atlas.cases[row].collection is None for row in unseen])]
-    own_mix = _mix(atlas, own)
+    own_mix = atlas.mix_of(own)
     enough = own_mix.total() >= _ENOUGH_OWN and own_mix["melanoma"] >= _ENOUGH_OWN_MELANOMAS
     own_patients = enough and not _too_few(atlas, own)
     queries = candidates.balanced(atlas, own if own_patients else unseen, _MOST_HELD_OUT)
@@ -122,12 +121,8 @@ def choose(trials: list[Trial]) -> tuple[str | None, str]:
     return best.name, f"{best.name} gains {best.gain:.3f}, against noise of {best.noise:.3f}"
 
 
-def _mix(atlas: Atlas, rows: Array) -> Counter[str]:
-    return Counter({atlas.lesions[row]: atlas.cases[row].diagnosis for row in rows}.values())
-
-
 def _too_few(atlas: Atlas, rows: Array) -> str | None:
-    mix = _mix(atlas, rows)
+    mix = atlas.mix_of(rows)
     if len({*atlas.people[rows]}) < _LEAST_PEOPLE:
         return (
             f"too few cases: it takes {_LEAST_PEOPLE} people to fit on and as many to test on, "

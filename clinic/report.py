@@ -15,7 +15,7 @@ from pipeline.arrays import Array
 from pipeline.codec import decode, encode_jpeg
 from pipeline.errors import LesionaryError
 from pipeline.regions import fit_within
-from store import cases
+from store import derived
 from store.database import Store
 
 _WORST = 12
@@ -48,7 +48,7 @@ def write_report(store: Store, evaluation: Evaluation, path: Path) -> None:
         plots=plots,
         worst=worst,
         picture=_picture,
-        preview=lambda case: _picture(cases.preview(store, case.capture) or b""),
+        preview=lambda case: _picture(derived.preview(store, case.capture) or b""),
         credits=sorted({f"{case.credit}, {case.licence}" for case in shown if case.credit}),
         notices=notices.for_answer(True, simulated=store.simulated),
     )

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
+from clinic.audit import Clinician
+from clinic.captures import NOWHERE, Target
 from clinic.search import Answer
 from pipeline.names import Doubt, Fault
 
@@ -13,22 +15,40 @@ class Stage(StrEnum):
     READY = "ready"
     WORKING = "working"
     ANSWERED = "answered"
+    OVERVIEW = "overview"
     NO_CAMERA = "no camera"
     NOT_SAVED = "not saved"
+    DISK_FULL = "disk full"
+    POOR_PICTURE = "poor picture"
     NO_LESION = "no lesion"
+    NOT_COVERED = "not covered"
     EMPTY_ATLAS = "empty atlas"
+    EMPTY_REGION = "empty region"
     FAILED = "failed"
 
 
 @dataclass(frozen=True)
+class Question:
+    """How a capture is searched."""
+
+    by: str = "overall"
+    region: str | None = None
+    insist: bool = False  # although the picture is poor
+
+
+@dataclass(frozen=True)
 class Screen:
+    clinician: Clinician | None = None  # None while it is locked
+    target: Target = NOWHERE  # where the next press goes
+    presses: int = 0
+    preparing: tuple[int, int] | None = None  # signatures computed, and of how many
+    turn: int = 0  # names the rest, so that work for an earlier turn is never shown
     stage: Stage = Stage.READY
-    press: int = 0  # counts the presses, and names the one that the rest belongs to
     capture: str | None = None  # set once it is saved
-    picture: bytes | None = None  # JPEG
+    question: Question = Question()
     answer: Answer | None = None
     cautions: tuple[Fault | Doubt, ...] = ()
-    preparing: tuple[int, int] | None = None  # signatures computed, and of how many
+    revealed: bool = False  # in discreet mode
 
 
 class Display:
@@ -36,26 +56,27 @@ class Display:
 
     def __init__(self) -> None:
         self.screen = Screen()
-        self._change = threading.Condition()
+        self.steady = threading.Condition()  # hold it to read and change the screen as one step
 
-    def begin(self) -> int:
-        """Clear the last result for a new press, and return its number."""
-        with self._change:
+    def clear(self, **changes: Any) -> Screen:
+        """Begin a new turn, with no capture or result but what `changes` gives."""
+        with self.steady:
+            old = self.screen
             self.screen = Screen(
-                Stage.WORKING, self.screen.press + 1, preparing=self.screen.preparing
+                old.clinician, old.target, old.presses, old.preparing, old.turn + 1
             )
-            self._change.notify_all()
-            return self.screen.press
+            self.update(**changes)
+            return self.screen
 
-    def update(self, press: int | None = None, **changes: Any) -> None:
-        """Change the screen, unless the change belongs to a press that is no longer the latest."""
-        with self._change:
-            if press in (None, self.screen.press):
+    def update(self, turn: int | None = None, /, **changes: Any) -> None:
+        """Change the screen, unless the change belongs to a turn that is over."""
+        with self.steady:
+            if turn in (None, self.screen.turn):
                 self.screen = replace(self.screen, **changes)
-                self._change.notify_all()
+                self.steady.notify_all()
 
     def wait(self, seen: Screen | None, timeout: float) -> Screen:
         """The current screen, as soon as it is not `seen` or the time is up."""
-        with self._change:
-            self._change.wait_for(lambda: self.screen is not seen, timeout)
+        with self.steady:
+            self.steady.wait_for(lambda: self.screen is not seen, timeout)
             return self.screen

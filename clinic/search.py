@@ -1,6 +1,7 @@
 """Find the confirmed cases that look most like a lesion."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.errors import EmptyAtlasError
@@ -21,7 +22,7 @@ class Neighbour:
 class Tally:
     diagnosis: str
     shown: int
-    atlas_share: float  # of the atlas's lesions
+    atlas_share: float  # of the atlas's lesions, at the sites that were searched
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,19 @@ def search(
     weights: Weights,
     *,
     top: int = 10,
-    patient: str | None = None,
+    people: Sequence[str] = (),
+    sites: Sequence[str] = (),
     exhaustive: bool = False,
 ) -> Answer:
-    """The nearest `top` different lesions, none of them the `patient`'s own."""
-    rows = atlas.rows_where(lambda case: case.patient != patient) if patient else None
+    """The nearest `top` different lesions: none of these `people`'s, and at one of the `sites`."""
+    rows = atlas.candidates(people=people, sites=sites)
     matches = atlas.nearest(signature, weights, rows, top=top, exhaustive=exhaustive)
     if not matches:
         raise EmptyAtlasError
     neighbours = [Neighbour(atlas.cases[m.row], m.distance, m.channels) for m in matches]
-    lesions = atlas.mix.total()
+    mix = atlas.mix_of(rows) if sites and rows is not None else atlas.mix
+    lesions = mix.total()
     shown = Counter(neighbour.case.diagnosis for neighbour in neighbours)
-    tally = [Tally(name, count, atlas.mix[name] / lesions) for name, count in shown.most_common()]
+    tally = [Tally(name, count, mix[name] / lesions) for name, count in shown.most_common()]
     familiar = is_familiar(atlas.index, signature, atlas.model, lesions=lesions, rows=rows)
     return Answer(neighbours, familiar, tally, weights)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clinic.bulk import Progress, each_in_parallel, no_progress
-from pipeline.analysis import analyse
+from clinic.signatures import analyse_source
 from pipeline.arrays import Array
 from pipeline.channels import DESCRIPTORS
 from pipeline.errors import LesionaryError
@@ -17,9 +17,9 @@ from pipeline.names import SOLVERS
 from pipeline.scores import score_rows
 from pipeline.signature import Index, describe, descriptions
 from pipeline.size_graph import FUNCTIONS
-from store import cases
 from store.atlas import Atlas
 from store.database import Store
+from store.derived import source_of
 
 NEVI, MELANOMAS = 72, 35
 _UNSEEN_DRAWS = 3  # up to this many times as many lesions, in the same mix
@@ -76,10 +76,8 @@ def repeat(store: Store, atlas: Atlas, seed: int, progress: Progress = no_progre
     melanoma = np.array([atlas.cases[row].diagnosis == "melanoma" for row in rows])
 
     def at_block_8(row: int) -> bytes:
-        file, border = cases.source_files(store, atlas.cases[row].capture)
-        return describe(
-            replace(analyse(file, atlas.model, border=border, labelled=True).lesion, block=8)
-        )
+        source = source_of(store, atlas.cases[row].capture)
+        return describe(replace(analyse_source(atlas.model, source).lesion, block=8))
 
     coarse = each_in_parallel(at_block_8, rows, progress)
     fine = [atlas.index.signature(row) for row in rows]

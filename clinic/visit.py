@@ -1,199 +1,156 @@
-"""The bedside: a press saves a frame, and a worker finds its nearest cases."""
+"""The bedside: who is being examined, and the press that saves a frame for the worker."""
 
-import json
 import logging
-import queue
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import replace
+from typing import Any, Self
 
-from clinic.accounts import Clinician
-from clinic.inspection import faults_of
-from clinic.screen import Display, Stage
-from clinic.search import search
-from clinic.signatures import load_atlas
-from clinic.weights import current
+from clinic import captures, lesions, optics, patients
+from clinic.audit import NOBODY
+from clinic.captures import Target
+from clinic.live import LiveView
+from clinic.pictures import Pictures
+from clinic.priority import urgent
+from clinic.screen import Display, Question, Screen, Stage
+from clinic.session import Session
+from clinic.worker import Worker
 from device.feed import Feed
-from pipeline.analysis import analyse
-from pipeline.codec import encode_jpeg
-from pipeline.doubts import find_doubts
-from pipeline.drawing import with_border
-from pipeline.errors import CameraError, EmptyAtlasError, StoreError
-from pipeline.names import Fault
-from pipeline.regions import fit_within
-from store import cases, changes
-from store.atlas import Atlas
+from pipeline.errors import CameraError, DiskFullError, NotFoundError, RecordError, StoreError
+from pipeline.names import GROUPS
 from store.database import Store
-from store.records import Capture, Showing, now, random_id
+from store.sites import REGIONS
 
 _LOCK_OUT = 0.4  # seconds; a second press within it is a bounce
-_FRAME_WAIT = 2.0  # seconds; a later frame may no longer show what was aimed at
-_STALE = 1.0  # seconds; an older frame is not live
-_IDLE = 1.0  # seconds between looks for new cases
-_SCREEN_SIDE = 800  # pixels
+_JUST_NOW = 60  # seconds for which a press on the locked screen is shown after signing in
 
 log = logging.getLogger(__name__)
 
 
-class _ClosingError(Exception):
-    """Ends long work early."""
-
-
-@dataclass(frozen=True)
-class _Job:
-    press: int
-    capture: str
-    file: bytes
-    clinician: Clinician
-
-
 class Station:
     def __init__(self, store: Store, feed: Feed) -> None:
+        self.store = store
         self.display = Display()
-        self.simulated = store.simulated
-        self._store, self._feed = store, feed
-        self._atlas: Atlas | None = None
-        self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self.session = Session(store, self.display)
+        self.pictures = Pictures(store)
+        self.live = LiveView(feed)
+        self.worker = Worker(store, self.display, self.pictures)
+        self._feed = feed
         self._pressing = threading.Lock()
         self._last_press = float("-inf")
-        self._closing = False
-        self._ready = False
-        self._worker = threading.Thread(target=self._work, name="analysis", daemon=True)
 
-    def press(self, clinician: Clinician) -> None:
-        """Save the first frame exposed from now on, then have it searched."""
+    def sign_in(self, name: str, pin: str) -> str:
+        waiting = self.display.screen
+        token = self.session.sign_in(name, pin)
+        if (
+            not waiting.clinician
+            and waiting.capture
+            and time.monotonic() - self._last_press < _JUST_NOW
+        ):
+            with suppress(NotFoundError):
+                self.review(waiting.capture)
+        return token
+
+    def aim(self, target: Target) -> None:
+        """Say where the next press goes. What was on the screen leaves it."""
+        if target.lesion:
+            lesion = lesions.root(self.store, target.lesion)
+            target = Target(lesion.patient, lesion.id)
+        if target.patient:
+            target = replace(target, patient=patients.root(self.store, target.patient).id)
+            self.session.viewed(target.patient or "")
+        self._show(target=target)
+
+    def open_patient(self, patient: str) -> None:
+        """Begin a round at the first known lesion, if there is one."""
+        patient = patients.root(self.store, patient).id
+        self.aim(Target(patient, next(iter(lesions.numbered(self.store, patient)), None)))
+
+    def look_at(self, patient: str | None, record: str) -> None:
+        """Another patient's record closes the open one, so that no press goes to the wrong one."""
+        self.session.viewed(record)
+        if patient and self.display.screen.target.patient not in (None, patient):
+            self._show(target=Target())
+
+    def records_changed(self) -> None:
+        """Follow a merge, move or correction: of the open patient, or of the capture shown."""
+        screen = self.display.screen
+        try:
+            self.aim(screen.target)
+            if screen.capture and not captures.filed(self.store, screen.capture).capture.discarded:
+                self.review(screen.capture, screen.question)
+        except NotFoundError:
+            self._show(target=Target())
+
+    def review(self, capture: str, question: Question | None = None) -> None:
+        """Search a stored capture, or the one on the screen in another way."""
+        question = question or Question()
+        if question.by not in ("overall", *GROUPS) or question.region not in (None, *REGIONS):
+            raise RecordError("that is not one of the choices")
+        filed = captures.filed(self.store, capture)
+        self.look_at(filed.patient.id if filed.patient else None, capture)
+        screen = self.display.screen
+        self._show(
+            stage=Stage.OVERVIEW if filed.capture.overview_of else Stage.WORKING,
+            capture=capture,
+            question=question,
+            revealed=screen.revealed and screen.capture == capture,
+        )
+
+    def _show(self, **changes: Any) -> None:
+        with self.display.steady:
+            if self.session.clinician:
+                self.display.clear(**changes)
+
+    def press(self) -> None:
+        """Save the sharpest frame just after this instant, under what is open at this instant."""
         pressed = time.monotonic()
         if not self._pressing.acquire(blocking=False):
             return
         try:
             if pressed - self._last_press >= _LOCK_OUT:
                 self._last_press = pressed
-                self._capture(self.display.begin(), pressed, clinician)
+                self.session.touch()
+                presses = self.display.screen.presses + 1
+                with urgent(self.store):
+                    self._capture(self.display.clear(stage=Stage.WORKING, presses=presses), pressed)
         finally:
             self._pressing.release()
 
-    def live(self, after: float) -> tuple[bytes, float]:
-        """The newest frame as a JPEG, and its time, to pass as `after` for the next."""
-        moment = time.monotonic()
-        frame = self._feed.frame_after(min(max(moment - _STALE, after), moment), _STALE)
-        return encode_jpeg(fit_within(frame.image, _SCREEN_SIDE), quality=75), frame.time
-
-    def preview(self, capture: str) -> bytes | None:
-        """The picture of a case that is on the screen."""
-        answer = self.display.screen.answer
-        shown = answer and any(n.case.capture == capture for n in answer.neighbours)
-        return cases.preview(self._store, capture) if shown else None
-
-    def health(self) -> dict[str, bool]:
-        camera = False
-        with suppress(CameraError):
-            camera = bool(self._feed.frame_after(time.monotonic() - _STALE, 0))
-        return {"worker": self._worker.is_alive(), "ready": self._ready, "camera": camera}
-
-    def _capture(self, press: int, pressed: float, clinician: Clinician) -> None:
+    def _capture(self, screen: Screen, pressed: float) -> None:
+        target, store = screen.target, self.store
         try:
-            frame = self._feed.frame_after(pressed, _FRAME_WAIT)
-            with self._store.transaction():
-                capture = Capture(
-                    random_id(),
-                    self._store.add_image(frame.file),
-                    taken_at=now(),
-                    clinician=clinician.id,
-                    device=self._store.device,
-                )
-                changes.write(self._store, capture, clinician.id)
+            frame = self.live.sharpest_after(pressed)
+            in_use = optics.in_use(store, frame.camera)
+            capture = captures.save(
+                store, frame.picture.file, target, in_use, screen.clinician or NOBODY
+            )
         except CameraError:
-            self.display.update(press, stage=Stage.NO_CAMERA)
+            self.display.clear(stage=Stage.NO_CAMERA)
+        except DiskFullError:
+            self.display.clear(stage=Stage.DISK_FULL)
         except StoreError:
             log.exception("a capture could not be saved")
-            self.display.update(press, stage=Stage.NOT_SAVED)
+            self.display.clear(stage=Stage.NOT_SAVED)
         else:
-            picture = encode_jpeg(fit_within(frame.image, _SCREEN_SIDE))
-            self.display.update(press, capture=capture.id, picture=picture)
-            self._jobs.put(_Job(press, capture.id, frame.file, clinician))
             self._feed.camera.captured()
-
-    def _work(self) -> None:
-        job, failing = None, False
-        while not self._closing:
-            try:
-                atlas = self._current_atlas()
-                if job and job.press == self.display.screen.press:
-                    self._answer(job, atlas)
-                failing = False
-            except _ClosingError:
-                return
-            except Exception:  # one bad capture must not end the clinic's day
-                if job or not failing:
-                    log.exception("the search failed")
-                failing, self._ready = True, False
-                if job:
-                    self.display.update(job.press, stage=Stage.FAILED)
-            try:
-                job = self._jobs.get(timeout=_IDLE)
-            except queue.Empty:
-                job = None
-
-    def _current_atlas(self) -> Atlas:
-        if self._atlas is None or self._atlas.revision != cases.revision(self._store):
-            self._atlas = None  # so that two are never in memory
-            try:
-                self._atlas = load_atlas(self._store, self._report)
-            finally:
-                if self.display.screen.preparing:
-                    self.display.update(preparing=None)
-        if not self._ready:
-            self._warm_up(self._atlas)
-        return self._atlas
-
-    def _warm_up(self, atlas: Atlas) -> None:
-        """Load the compiled kernels now rather than at the first press."""
-        if atlas.cases:
-            file, _ = cases.source_files(self._store, atlas.cases[0].capture)
-            search(
-                atlas,
-                analyse(file, atlas.model, labelled=True).signature,
-                current(self._store, atlas.model),
+            self.display.update(
+                screen.turn,
+                capture=capture.id,
+                target=replace(target, lesion=capture.lesion),
+                stage=Stage.OVERVIEW if capture.overview_of else Stage.WORKING,
             )
-        self._ready = True
 
-    def _report(self, done: int, total: int) -> None:
-        if self._closing:
-            raise _ClosingError
-        self.display.update(preparing=(done, total))
-
-    def _answer(self, job: _Job, atlas: Atlas) -> None:
-        analysis = analyse(job.file, atlas.model, labelled=True)
-        faults = tuple(fault for fault in faults_of(analysis) if fault != Fault.NO_LESION)
-        if analysis.whole_field:
-            self.display.update(job.press, stage=Stage.NO_LESION, cautions=faults)
-            return
-        try:
-            answer = search(atlas, analysis.signature, current(self._store, atlas.model))
-        except EmptyAtlasError:
-            self.display.update(job.press, stage=Stage.EMPTY_ATLAS)
-            return
-        picture, doubts = encode_jpeg(with_border(analysis)), find_doubts(analysis.lesion)
-        if answer.familiar and job.press == self.display.screen.press:
-            shown = [(n.case.capture, n.distance) for n in answer.neighbours]
-            record = Showing(random_id(), job.capture, answer.weights.to_json(), json.dumps(shown))
-            with self._store.transaction():
-                changes.write(self._store, record, job.clinician.id)
-        self.display.update(
-            job.press,
-            stage=Stage.ANSWERED,
-            picture=picture,
-            answer=answer,
-            cautions=(*faults, *doubts),
-        )
+    def take_back_press(self, since: float) -> None:
+        """A long press means "shut down", so the photograph that its start took is discarded."""
+        screen = self.display.screen
+        if screen.capture and self._last_press >= since - _LOCK_OUT:
+            captures.set_discarded(self.store, screen.capture, True, screen.clinician or NOBODY)
 
     def __enter__(self) -> Self:
-        self._worker.start()
+        self.worker.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closing = True
-        self._jobs.put(None)
-        self._worker.join()
+        self.worker.close()

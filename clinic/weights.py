@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 
-from clinic.accounts import Clinician
+from clinic.audit import Clinician
 from pipeline.errors import LesionaryError, ModelError
 from pipeline.model import Model, signature_version
 from pipeline.weights import Weights, shipped
@@ -50,7 +50,7 @@ class Event:
 
 def history(store: Store, by: str) -> list[Event]:
     events = []
-    for content in changes.history(store, Adoption, by):
+    for content in (change.said for change in changes.history(store, Adoption, by)):
         weights = json.loads(content["record"]["weights"] or "{}")
         reason = content["record"]["reason"]
         events.append(Event(content["time"], content["clinician"], reason, weights.get("shares")))

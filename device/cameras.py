@@ -1,12 +1,12 @@
-"""Cameras. Each gives frames, stamped with when their exposure began."""
+"""What a camera is, and the two that show files."""
 
 import itertools
 import logging
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
@@ -24,46 +24,84 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
+class Picture:
+    """A file or an array. Most frames are never looked at, so the other is made on demand."""
+
+    data: bytes | Image
+    size: tuple[int, int]
+
+    @cached_property
+    def image(self) -> Image:
+        """For the live view; it may be smaller than `size`."""
+        if not isinstance(self.data, bytes):
+            return self.data
+        try:
+            return decode(self.data, min_side=WORKING_SIDE).image
+        except UnreadableImageError as error:
+            raise CameraError("the camera gave a damaged frame") from error
+
+    @property
+    def file(self) -> bytes:
+        """What a capture keeps."""
+        return self.data if isinstance(self.data, bytes) else encode_jpeg(self.data, quality=96)
+
+    @classmethod
+    def of_file(cls, file: bytes) -> "Picture":
+        return cls(file, decode(file, min_side=WORKING_SIDE).size)
+
+
+@dataclass(frozen=True)
 class Frame:
-    image: Image  # for the live view
-    file: bytes  # what a capture keeps
-    time: float = field(default_factory=time.monotonic)
+    picture: Picture
+    model: str  # of camera
+    time: float = field(default_factory=time.monotonic)  # no later than the start of its exposure
+
+    @property
+    def camera(self) -> str:
+        return "{} {}×{}".format(self.model, *self.picture.size)
 
 
-class Camera(Protocol):
+@dataclass(frozen=True)
+class Locks:
+    """As read back from the camera, which may ignore what it is told."""
+
+    exposure: int | None  # in tenths of a millisecond; None if it stays automatic
+    white_balance: bool
+
+
+class Camera:
+    locks: Locks | None = None  # None for one with no controls
+    wanted_exposure: int | None = None  # any thread may set it; the next read applies it
+
     def read(self) -> Frame:
         """Wait for the next frame. Raises `CameraError` if there is none."""
+        raise NotImplementedError
 
     def captured(self) -> None:
         """Hear that a frame was kept."""
 
-
-class NoCamera:
-    def read(self) -> Frame:
-        raise CameraError("no camera")
-
-    def captured(self) -> None:
-        """It has no frame that could be."""
+    def close(self) -> None:
+        """Let go of the hardware."""
 
 
-class _Slides:
+class _Slides(Camera):
     """Shows one file after another, as if the scope moved on after each capture."""
 
     def __init__(self) -> None:
-        self._slide: tuple[Image, bytes] | None = None
+        self._slide: Picture | None = None
 
     def read(self) -> Frame:
         slide = self._slide
         if slide is None:
             slide = self._slide = self._next()
-        frame = Frame(*slide)
+        frame = Frame(slide, type(self).__name__.removesuffix("Camera"))
         time.sleep(_FRAME_SECONDS)
         return frame
 
     def captured(self) -> None:
         self._slide = None
 
-    def _next(self) -> tuple[Image, bytes]:
+    def _next(self) -> Picture:
         raise NotImplementedError
 
 
@@ -74,11 +112,10 @@ class FolderCamera(_Slides):
         super().__init__()
         self._count, self._paths = len(paths), itertools.cycle(paths)
 
-    def _next(self) -> tuple[Image, bytes]:
+    def _next(self) -> Picture:
         for path in itertools.islice(self._paths, self._count):
             try:
-                file = read_file(path)
-                return decode(file, min_side=WORKING_SIDE).image, file
+                return Picture.of_file(read_file(path))
             except UnreadableImageError as error:
                 log.warning("passing over %s: %s", path.name, error)
         raise CameraError("no image in the folder can be read")
@@ -91,9 +128,8 @@ class SimulatedCamera(_Slides):
         super().__init__()
         self._seeds: Iterator[int] = itertools.count(_FIRST_LIVE_SEED)
 
-    def _next(self) -> tuple[Image, bytes]:
-        file, _ = simulated_photograph(next(self._seeds))
-        return decode(file).image, file
+    def _next(self) -> Picture:
+        return Picture.of_file(simulated_photograph(next(self._seeds))[0])
 
 
 def simulated_photograph(seed: int) -> tuple[bytes, str]:

@@ -2,11 +2,13 @@
 
 import logging
 import threading
+import time
 from typing import Self
 
 from device.cameras import Camera, Frame
 from pipeline.errors import CameraError
 
+STALE = 1.0  # seconds; an older frame is not live
 _RETRY_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
@@ -29,6 +31,11 @@ class Feed:
             raise CameraError("the camera gives no picture")
         return frame
 
+    @property
+    def showing(self) -> str | None:
+        frame = self._latest
+        return frame.camera if frame and time.monotonic() - frame.time < STALE else None
+
     def _read(self) -> None:
         failing = False
         while not self._closing.is_set():
@@ -44,6 +51,7 @@ class Feed:
                 self._arrival.notify_all()
             if failing:
                 self._closing.wait(_RETRY_SECONDS)
+        self.camera.close()
 
     def __enter__(self) -> Self:
         self._thread.start()

@@ -6,7 +6,17 @@ from pathlib import Path
 
 import click
 
-from lesionary.commands import atlas, daemon, images, learning, measure, thesis
+from lesionary.commands import (
+    access,
+    atlas,
+    care,
+    daemon,
+    images,
+    learning,
+    measure,
+    sticks,
+    thesis,
+)
 from lesionary.settings import default_data_folder
 from lesionary.terminal import harmless
 from pipeline.errors import LesionaryError
@@ -52,5 +62,8 @@ for command in (
     *learning.COMMANDS,
     *thesis.COMMANDS,
     *daemon.COMMANDS,
+    *access.COMMANDS,
+    *sticks.COMMANDS,
+    *care.COMMANDS,
 ):
     main.add_command(command)

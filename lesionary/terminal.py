@@ -3,13 +3,17 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from pipeline.names import RANKINGS
+
+if TYPE_CHECKING:
+    from store.labels import Skipped
 
 PATH = click.Path(path_type=Path, readable=False)
 images_argument = click.argument(
@@ -45,6 +49,11 @@ def harmless(text: str) -> str:
 
 def say(text: str = "", *, err: bool = False) -> None:
     click.echo(harmless(text), err=err)
+
+
+def say_skipped(rows: "Iterable[Skipped]") -> None:
+    for row in rows:
+        say(f"Skipped line {row.line}, {row.image}: {row.reason}")
 
 
 def say_json(value: object) -> None:

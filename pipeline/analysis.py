@@ -1,8 +1,10 @@
 """The one path from an image file to a signature, for captures, imports and queries alike."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from pipeline import network
@@ -22,6 +24,8 @@ from pipeline.signature import describe
 from pipeline.textbook.methods import METHODS, segment_by
 
 _PREVIEW_SIDE = 320  # pixels
+_PREVIEW_MARGIN = 1.25  # times the lesion's extent
+_PREVIEW_LEAST = 0.55  # of the short side, so that a small lesion still looks small
 
 # Once it has freed one large block, glibc keeps freed memory instead of returning it after every
 # image (see mallopt(3)). Page faults otherwise take a sixth of an analysis.
@@ -40,20 +44,37 @@ class Analysis:
     def signature(self) -> bytes:
         return describe(self.lesion, self.plausibility)
 
+    @property
+    def scale(self) -> float:
+        """The file's pixels in one of the view's."""
+        left, _, right, _ = self.view.box
+        return self.frame_size[0] * (right - left) / self.view.size[0]
+
     def preview(self) -> bytes:
-        """A small JPEG of the field of view."""
-        return encode_jpeg(fit_within(self.view.image, _PREVIEW_SIDE))
+        """A small JPEG of the lesion and some skin around it, square where the frame allows."""
+        x, y, width, height = cv2.boundingRect(self.lesion.border)
+        side = max(_PREVIEW_MARGIN * max(width, height), _PREVIEW_LEAST * min(self.view.size))
+        window = []
+        for middle, length in zip((x + width / 2, y + height / 2), self.view.size, strict=True):
+            start = int(np.clip(middle - side / 2, 0, max(0, length - side)))
+            window.append(slice(start, start + int(side)))
+        return encode_jpeg(fit_within(self.view.image[window[1], window[0]], _PREVIEW_SIDE))
 
 
 def analyse(
-    file: bytes, model: Model | None, *, border: bytes | None = None, labelled: bool = False
+    file: bytes,
+    model: Model | None,
+    *,
+    border: bytes | None = None,
+    white: Sequence[float] | None = None,
+    labelled: bool = False,
 ) -> Analysis:
     """Find the lesion in an image file, or take it from `border`, a mask file.
 
     With no `model`, the path is wholly classical. An image that is `labelled` is known to show a
-    lesion, so it is never refused for lack of one.
+    lesion, so it is never refused for lack of one. `white` is the camera's calibrated gains.
     """
-    size, view, cleaned = clean(file)
+    size, view, cleaned = clean(file, white)
     reading = network.read(model, cleaned, view.field) if model else None
     if border is not None:
         mask = _given_mask(border, view, size)
@@ -70,11 +91,16 @@ def analyse(
     return Analysis(size, view, lesion, reading.plausibility if reading else 0.0, not found)
 
 
-def clean(file: bytes) -> tuple[tuple[int, int], View, Image]:
+def clean(file: bytes, white: Sequence[float] | None = None) -> tuple[tuple[int, int], View, Image]:
     """A file's size, its field of view, and that without its hair."""
     frame = decode(file, min_side=WORKING_SIDE)
     view = find_view(frame.image)
+    view = replace(view, image=with_white(view.image, white))
     return frame.size, view, paint_over(view.image, find_hair(view.image))
+
+
+def with_white(image: Image, gains: Sequence[float] | None) -> Image:
+    return cv2.transform(image, np.diag(gains)) if gains else image
 
 
 def _find_mask(image: Image, field: Mask, reading: network.Reading | None) -> Mask:

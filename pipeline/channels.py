@@ -6,11 +6,11 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from pipeline.arrays import Array
-from pipeline.descriptors import Shape, colour_histogram
+from pipeline.descriptors import HISTOGRAM_LENGTH, Shape, colour_histogram
 from pipeline.lesion import Lesion
 from pipeline.model import PATTERN_LENGTH
 from pipeline.packs import Diagrams, Numbers, Pack, Spectra, Vectors
-from pipeline.pigment import BLUENESS, LIGHT, RED, YELLOW
+from pipeline.pigment import BLUENESS, LIGHT, RED, SPECTRUM_LENGTH, YELLOW
 from pipeline.size_graph import FUNCTIONS, measure
 
 _BLANK = np.zeros(PATTERN_LENGTH, np.uint8)
@@ -22,6 +22,12 @@ class Channel:
     group: str
     pack: type[Pack]  # its distance and lower bound
     describe: Callable[[Lesion], Array]
+
+    @property
+    def length(self) -> int | None:
+        """Of every description, in bytes, unless that varies."""
+        vector = PATTERN_LENGTH if self.name == "pattern" else HISTOGRAM_LENGTH
+        return {Numbers: 4, Spectra: SPECTRUM_LENGTH, Vectors: vector}.get(self.pack)
 
 
 def _function(name: str, group: str) -> Channel:

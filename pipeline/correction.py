@@ -23,7 +23,9 @@ _SMALLEST = 100  # working pixels
 
 def check_places(places: Sequence[Place]) -> None:
     if len(places) != 1 and not 3 <= len(places) <= MAX_PLACES:
-        raise CorrectionError(f"a tap is one point, and an outline from 3 to {MAX_PLACES:,}")
+        raise CorrectionError(
+            "a tap is one point, and an outline from 3 to %(most)s", most=MAX_PLACES
+        )
     if not all(0 <= share <= 1 for place in places for share in place):
         raise CorrectionError("a point lies outside the picture")
 

@@ -9,6 +9,7 @@ from pipeline.arrays import Array, Image, Mask, as_bytes
 from pipeline.regions import jaccard
 
 _HISTOGRAM_BINS = 6  # per colour
+HISTOGRAM_LENGTH = _HISTOGRAM_BINS**3
 _UPRIGHT_RADIUS = 64  # pixels; the shape is redrawn at this size to compare it with its mirrors
 
 

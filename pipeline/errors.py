@@ -1,8 +1,14 @@
 """Everything that Lesionary refuses. Each message names the cause, in words fit for a user."""
 
+from pipeline.text import Text
+
 
 class LesionaryError(Exception):
-    """The root of every refusal."""
+    """The root of every refusal. With `values`, the message is a template such as `%(name)s`."""
+
+    def __init__(self, message: str, /, **values: object) -> None:
+        self.text = message if isinstance(message, Text) else Text(message, **values)
+        super().__init__(self.text)
 
 
 class UnreadableImageError(LesionaryError):
@@ -41,6 +47,41 @@ class ModelError(LesionaryError):
 
 class StoreError(LesionaryError):
     """The data folder cannot be used."""
+
+
+class DamagedStoreError(StoreError):
+    """The SQLite file is corrupt, or has vanished."""
+
+
+class DiskFullError(StoreError):
+    """Only the reserve is left."""
+
+
+class RecordError(LesionaryError):
+    """What was entered about a patient, lesion or capture cannot be accepted."""
+
+
+class NotFoundError(LesionaryError):
+    """A record does not exist, or has been erased."""
+
+    def __init__(self) -> None:
+        super().__init__(Text("there is no such record"))
+
+
+class AccountError(LesionaryError):
+    """A name, PIN or recovery code is refused."""
+
+
+class CalibrationError(LesionaryError):
+    """A photograph shows no usable ruler or card."""
+
+
+class StickError(LesionaryError):
+    """A stick, or something on it, cannot be read or written."""
+
+
+class DeviceError(LesionaryError):
+    """The appliance cannot do what was asked of it."""
 
 
 class CameraError(LesionaryError):

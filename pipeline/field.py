@@ -38,13 +38,17 @@ class View:
     def to_frame(self, mask: Mask, size: tuple[int, int]) -> Mask:
         """A mask of this view, placed in a frame of the given width and height."""
         placed = np.zeros(size[::-1], bool)
-        window = _crop(placed, self.box)
+        window = self.crop(placed)
         window[:] = resize_mask(mask, (window.shape[1], window.shape[0]))
         return placed
 
+    def crop(self, frame: Array) -> Array:
+        """This view's part of the whole frame, at any resolution."""
+        return _crop(frame, self.box)
+
     def from_frame(self, mask: Mask) -> Mask:
         """A mask of the whole frame, at any resolution, as a mask of this view."""
-        return resize_mask(_crop(mask, self.box), self.size)
+        return resize_mask(self.crop(mask), self.size)
 
 
 def find_view(frame: Image) -> View:

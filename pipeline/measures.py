@@ -26,8 +26,7 @@ class Measures:
 
 
 def measure(analysis: Analysis, mm_per_pixel: float | None = None) -> Measures:
-    lesion, (left, _, right, _) = analysis.lesion, analysis.view.box
-    scale = analysis.frame_size[0] * (right - left) / analysis.view.size[0]
+    lesion, scale = analysis.lesion, analysis.scale
     # A chord between two pixels' centres leaves out half of each.
     diameter, area = (lesion.shape.diameter + 0.5) * scale, int(lesion.mask.sum()) * scale**2
     sigma = max(2, _SMOOTHING * len(lesion.border))

@@ -6,17 +6,8 @@ from enum import StrEnum
 # and run `make weights`. Stored signatures of another version are recomputed, never compared.
 SIGNATURE_VERSION = "5"
 
-RANKINGS = (
-    "overall",
-    "thesis",
-    "persistence",
-    "classical",
-    "colour",
-    "border",
-    "texture",
-    "shape",
-    "pattern",
-)
+GROUPS = ("colour", "border", "texture", "shape", "pattern")
+RANKINGS = ("overall", "thesis", "persistence", "classical", *GROUPS)
 BORDER_METHODS = (
     *("network", "classical", "otsu", "minimum-error", "kmeans-grey", "kmeans-colour"),
     *(f"{d}-{on}" for on in ("grey", "planes") for d in ("kl", "tsallis", "softplus", "kappa")),

@@ -20,6 +20,7 @@ _SKIN = np.array([215, 175, 165])  # RGB that every patient's skin is brought to
 _LAB_GAIN, _LAB_OFFSET = np.array([[2.55, 4, 3], [0, 80, 100]], np.float32)  # to fill 0..255
 _POINTS = 24  # kept per diagram; the rest seldom decide a bottleneck distance
 _RANKS = [0, 1, 3, 7, 15, 31]  # of the persistences in a spectrum
+SPECTRUM_LENGTH = len(_RANKS)
 _RINGS = 4
 
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from pipeline.arrays import Array, Image, Mask, as_bytes
 from pipeline.names import Fault
-from pipeline.regions import disc, resize, resize_mask
+from pipeline.regions import disc, fit_within, resize, resize_mask
 from pipeline.scene import Scene
 from pipeline.segment import find_core
 
@@ -41,6 +41,15 @@ def find_faults(image: Image, field: Mask, *, lesion_in_view: bool | None = None
         Fault.NO_LESION: not lesion_in_view,
     }
     return [fault for fault, holds in found.items() if holds]
+
+
+def detail(image: Image) -> float:
+    """Ranks frames of one scene by focus and stillness, in under a millisecond."""
+    height, width = image.shape[:2]
+    middle = fit_within(image[height // 4 : -height // 4, width // 4 : -width // 4], 480)
+    return float(
+        cv2.meanStdDev(cv2.Laplacian(cv2.blur(middle[..., 1], (2, 2)), cv2.CV_16S))[1][0, 0]
+    )
 
 
 def sharpness(grey: Array, seen: Mask) -> float:

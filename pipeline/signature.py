@@ -4,7 +4,9 @@ Layout: one little-endian uint32 length per channel, then the descriptions, in t
 then the plausibility as a float32. Every length is even, so corner points are read in place.
 """
 
+import math
 import struct
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -12,8 +14,10 @@ import numpy as np
 from pipeline.arrays import Array
 from pipeline.channels import CHANNELS
 from pipeline.lesion import Lesion
+from pipeline.packs import Numbers
 
 _HEADER = 4 * len(CHANNELS)
+_LARGE = 10_000  # rows; such a block is never packed again
 _COLUMNS = {channel.name: column for column, channel in enumerate(CHANNELS)}
 
 
@@ -38,8 +42,27 @@ def descriptions(signature: bytes) -> dict[str, Array]:
     return {name: data[_HEADER + edges[k] : _HEADER + edges[k + 1]] for name, k in _COLUMNS.items()}
 
 
-class Index:
-    """Signatures in flat arrays. A lesion's row is its place in the order given."""
+def is_well_formed(signature: bytes) -> bool:
+    """Whether the kernels can read it safely. Ask of any that comes from outside."""
+    if len(signature) < _HEADER:
+        return False
+    lengths = struct.unpack_from(f"<{len(CHANNELS)}I", signature)
+    if _HEADER + sum(lengths) + 4 != len(signature) or not math.isfinite(plausibility(signature)):
+        return False
+    start = _HEADER
+    for channel, length in zip(CHANNELS, lengths, strict=True):
+        if (length != channel.length) if channel.length else (length < 2 or length % 2):
+            return False
+        if channel.pack is Numbers and not math.isfinite(
+            *struct.unpack_from("<f", signature, start)
+        ):
+            return False
+        start += length
+    return True
+
+
+class _Block:
+    """Signatures in flat arrays, one pack for each channel."""
 
     def __init__(self, signatures: Iterable[bytes]) -> None:
         self._data = bytearray()
@@ -62,13 +85,49 @@ class Index:
     def signature(self, row: int) -> bytes:
         return bytes(self._data[self._edges[row] : self._edges[row + 1]])
 
+
+class Index:
+    """Signatures to search among. A lesion's row is its place in the order given."""
+
+    def __init__(self, signatures: Iterable[bytes] = ()) -> None:
+        self._blocks: list[_Block] = []
+        self._starts = [0]
+        self.extend(signatures)
+
+    def extend(self, signatures: Iterable[bytes]) -> None:
+        """Add rows. Blocks that are small beside the new one are packed again with it."""
+        block = _Block(signatures)
+        while (
+            self._blocks and len(block) and len(self._blocks[-1]) < min(4 * len(block) + 64, _LARGE)
+        ):
+            last = self._blocks.pop()
+            self._starts.pop()
+            block = _Block([b.signature(row) for b in (last, block) for row in range(len(b))])
+        if len(block):
+            self._blocks.append(block)
+            self._starts.append(len(self) + len(block))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def signature(self, row: int) -> bytes:
+        place = bisect_right(self._starts, row) - 1
+        return self._blocks[place].signature(row - self._starts[place])
+
     def distances(self, query: dict[str, Array], names: Sequence[str], rows: Array) -> Array:
         """The (channels, rows) exact distances from a query's descriptions."""
-        return np.array([self.packs[name].distances(query[name], rows) for name in names])
+        result = np.empty((len(names), len(rows)))
+        for block, start in zip(self._blocks, self._starts, strict=False):
+            here = (rows >= start) & (rows < start + len(block))
+            if len(own := rows[here] - start):
+                result[:, here] = [block.packs[name].distances(query[name], own) for name in names]
+        return result
 
     def bounds(self, query: dict[str, Array], factors: dict[str, float]) -> Array:
         """A lower bound of every row's weighted distance, but for float32 rounding."""
         total = np.zeros(len(self), np.float32)
-        for name, factor in factors.items():
-            total += self.packs[name].bounds(query[name]) * np.float32(factor)
+        for block, start in zip(self._blocks, self._starts, strict=False):
+            part = total[start : start + len(block)]
+            for name, factor in factors.items():
+                part += block.packs[name].bounds(query[name]) * np.float32(factor)
         return total

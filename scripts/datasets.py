@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from clinic.accounts import CONSOLE
+from clinic.audit import CONSOLE
 from clinic.import_plan import plan_import
 from clinic.importing import Summary, import_collection
 from store.database import Store

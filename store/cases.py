@@ -1,6 +1,7 @@
-"""The cases, and what is derived from their images: signatures and previews."""
+"""The cases: the captures that a confirmed diagnosis covers."""
 
-from collections.abc import Generator
+import json
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
 
@@ -64,29 +65,45 @@ def captures_of(store: Store, lesion: str) -> set[str]:
     }
 
 
-def revision(store: Store) -> str:
-    """A value that changes whenever the cases or their signatures may have."""
-    return f"{store.setting('atlas_revision')} {signature_version(store.model)}"
+@dataclass(frozen=True)
+class Revision:
+    """It changes whenever the cases may have."""
+
+    era: tuple[str, str | None]  # the signatures' version and the last erasure or lost image
+    turn: int  # within an era, only the lesions touched since a turn differ
+
+
+def revision(store: Store) -> Revision:
+    era = (signature_version(store.model), store.setting("last_loss"))
+    return Revision(era, store.value("SELECT max(turn) FROM touched") or 0)
+
+
+def touched_since(store: Store, turn: int) -> list[str]:
+    return store.column("SELECT lesion FROM touched WHERE turn > ?", turn)
 
 
 def read_cases(
-    store: Store, model: Model | None
+    store: Store, model: Model | None, lesions: Sequence[str] | None = None
 ) -> Generator[tuple[Case, bytes | None], None, None]:
-    """Every case at one instant, with its signature if it has one by this model.
+    """Every case, or those of some lesions, at one instant, with its signature by this model.
 
     Until it is exhausted or closed, this thread sees no later write and can make none.
     """
     columns = ", ".join(f"cases.{field.name}" for field in fields(Case)[:-1])
-    sql = f"SELECT {columns}, whole_field, signature FROM {_WITH_SIGNATURES}"
-    with closing(store.db.execute(sql, [signature_version(model)])) as rows:
+    sql = f"SELECT {columns}, whole_field, signature FROM {_WITH_SIGNATURES} WHERE {_of(lesions)}"
+    with closing(store.db.execute(sql, [signature_version(model), json.dumps(lesions)])) as rows:
         for row in rows:
             yield Case(*row[:-1]), row[-1]
 
 
-def undescribed(store: Store, model: Model | None) -> list[str]:
+def undescribed(store: Store, model: Model | None, lesions: Sequence[str] | None) -> list[str]:
     """The captures of the cases that have no signature by this model."""
-    sql = f"SELECT cases.capture FROM {_WITH_SIGNATURES} WHERE s.capture IS NULL"
-    return [capture for (capture,) in store.db.execute(sql, [signature_version(model)])]
+    sql = f"SELECT cases.capture FROM {_WITH_SIGNATURES} WHERE s.capture IS NULL AND {_of(lesions)}"
+    return store.column(sql, signature_version(model), json.dumps(lesions))
+
+
+def _of(lesions: Sequence[str] | None) -> str:
+    return "? NOT NULL" if lesions is None else "lesion IN (SELECT value FROM json_each(?))"
 
 
 def count_by(store: Store, column: str) -> dict[str | None, int]:
@@ -99,37 +116,11 @@ def judgements(store: Store) -> list[tuple[str, str, str, bool]]:
     """Latest first: a capture, whose it is, the case that it was compared with, and the verdict."""
     sql = """
         SELECT capture,
-            coalesce(patients.alias_of, patients.id, lesions.source_patient, lesions.id, capture),
+            coalesce(patients.root, lesions.source_patient, lesions.id, capture),
             compared_with, similar
         FROM judgements JOIN captures ON captures.id = capture
         LEFT JOIN lesions AS filed ON filed.id = captures.lesion
-        LEFT JOIN lesions ON lesions.id = coalesce(filed.alias_of, filed.id)
+        LEFT JOIN lesions ON lesions.id = filed.root
         LEFT JOIN patients ON patients.id = lesions.patient
-        ORDER BY judgements.rowid DESC"""
+        WHERE NOT discarded ORDER BY judgements.rowid DESC"""
     return store.db.execute(sql).fetchall()
-
-
-def source_files(store: Store, capture: str) -> tuple[bytes, bytes | None]:
-    """A capture's image, and its drawn border if it has one."""
-    mask = store.value("SELECT mask FROM borders WHERE id = ?", capture)
-    image = store.value("SELECT image FROM captures WHERE id = ?", capture)
-    return store.image(image), store.image(mask) if mask else None
-
-
-@dataclass(frozen=True)
-class Derived:
-    version: str
-    signature: bytes
-    whole_field: bool
-    preview: bytes
-
-
-def save_derived(store: Store, capture: str, derived: Derived) -> None:
-    row = [capture, derived.version, derived.whole_field, derived.signature]
-    store.db.execute("INSERT OR REPLACE INTO signatures VALUES (?, ?, ?, ?)", row)
-    store.db.execute("INSERT OR REPLACE INTO previews VALUES (?, ?)", [capture, derived.preview])
-
-
-def preview(store: Store, capture: str) -> bytes | None:
-    jpeg: bytes | None = store.value("SELECT jpeg FROM previews WHERE capture = ?", capture)
-    return jpeg

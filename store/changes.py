@@ -1,89 +1,114 @@
 """The log of changes, through which every shared record is written.
 
-A change's hash covers only a digest of its content, so the content can be erased while the chain
-stays whole. The content is salted, so that it cannot then be guessed from its digest.
+The tables follow from the set of changes alone, so devices that hold the same set agree.
 """
 
-import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
+from store import links
+from store.change import COLUMNS, Change, heads, outcome, sha256
 from store.database import Store
-from store.records import Adoption, Border, Capture, Judgement, Record, Showing, now, random_id
-
-_TABLES = {kind.table: kind for kind in Record.__subclasses__()}
-
-
-@dataclass(frozen=True)
-class Change:
-    id: str
-    writer: str
-    counter: int
-    predecessor: str | None  # the hash of the writer's previous change
-    supersedes: str  # JSON: the ids of the changes that this one amends
-    kind: str  # the record's table
-    subject: str  # the record's id
-    content: str  # JSON: salt, clinician, time and record
-
-    @property
-    def content_hash(self) -> str:
-        return _sha256(self.content)
-
-    @property
-    def hash(self) -> str:
-        place = [self.id, self.writer, self.counter, self.predecessor, self.supersedes]
-        return _sha256(json.dumps([*place, self.kind, self.subject, self.content_hash]))
+from store.records import KINDS, Diagnosis, Erasure, Record, now, random_id
 
 
 def write(store: Store, record: Record, clinician: str) -> None:
     """Add or amend a record as this device's next change. Call it inside a transaction."""
     counter, predecessor = json.loads(store.setting("last_change") or "[0, null]")
-    current = store.value(f"SELECT change FROM {record.table} WHERE id = ?", record.id)
-    content = {"salt": random_id(), "clinician": clinician, "time": now(), "record": vars(record)}
+    earlier = about(store, record.table, record.id)
+    said: dict[str, Any] = {"salt": random_id(), "clinician": clinician, "time": now()}
+    said["record"] = vars(record)
+    if earlier:
+        said["depth"] = 1 + max(change.depth for change in earlier)
+    if record.together is not None and earlier and (was := store.get(type(record), record.id)):
+        differing = {name for name, value in vars(was).items() if getattr(record, name) != value}
+        said["fields"] = sorted(
+            differing | {*record.together} if differing & {*record.together} else differing
+        )
+    content = json.dumps(said)
     change = Change(
         id=random_id(),
         writer=store.device,
         counter=counter + 1,
         predecessor=predecessor,
-        supersedes=json.dumps([current] if current else []),
+        supersedes=json.dumps([head.id for head in heads(earlier)]),
         kind=record.table,
         subject=record.id,
-        content=json.dumps(content),
+        content_hash=sha256(content),
+        content=content,
     )
     apply(store, change)
     store.set_setting("last_change", json.dumps([change.counter, change.hash]))
 
 
-def apply(store: Store, change: Change) -> None:
-    """Append a change, this device's or another's, and bring the tables up to date with it."""
-    if not store.db.conn.in_transaction:
-        raise RuntimeError("a change must be applied inside Store.transaction()")
-    record = _TABLES[change.kind](**json.loads(change.content)["record"])
-    hashes = {"content_hash": change.content_hash, "hash": change.hash}
-    _insert(store, "changes", vars(change) | hashes)
-    row = vars(record) | {"change": change.id}
-    updates = ", ".join(f"{column} = excluded.{column}" for column in row if column != "id")
-    _insert(store, record.table, row, f"ON CONFLICT (id) DO UPDATE SET {updates}")
-    if isinstance(record, Border):
-        store.db.execute("DELETE FROM signatures WHERE capture = ?", [record.id])
-    # A press, a judgement or a refit must not cost a reload of the atlas.
-    new_capture = isinstance(record, Capture) and not record.covered and change.supersedes == "[]"
-    if not new_capture and not isinstance(record, Showing | Judgement | Adoption):
-        store.set_setting("atlas_revision", change.id)
+def apply(store: Store, change: Change) -> bool:
+    """Take in a change, this device's or another's, at any time. Returns whether it was new."""
+    owner = change.record.owner if change.content else None
+    is_erased = "SELECT 1 FROM erased WHERE id IN (?, ?, ?)"
+    if change.kind != Erasure.table and store.value(is_erased, change.id, change.subject, owner):
+        change, owner = replace(change, content=None), None
+    row = [getattr(change, name) for name in COLUMNS.split(", ")]
+    sql = f"INSERT OR IGNORE INTO changes ({COLUMNS}, hash, owner, file) VALUES ({'?, ' * 11}?)"
+    if not store.run(sql, *row, change.hash, owner, change.file):
+        if change.content is None:
+            _blank(store, [change.id])
+        return False
+    others = about(store, change.kind, change.subject, but=change.id)
+    _settle(store, change.kind, change.subject, [*others, change])
+    if change.content and isinstance(change.record, Erasure):
+        for ids, is_subject in (change.record.subjects, True), (change.record.changes, False):
+            for each in ids.split():
+                store.run("INSERT OR IGNORE INTO erased VALUES (?, ?)", each, is_subject)
+            _blank(store, ids.split())
+    return True
 
 
-def history(store: Store, kind: type[Record], subject: str) -> list[dict[str, Any]]:
-    """The content of each change to a record, in the order in which they were applied."""
-    sql = "SELECT content FROM changes WHERE kind = ? AND subject = ? AND content IS NOT NULL"
-    rows = store.db.execute(f"{sql} ORDER BY rowid", [kind.table, subject])
-    return [json.loads(content) for (content,) in rows]
+def about(store: Store, table: str, subject: str, *, but: str = "") -> list[Change]:
+    sql = f"SELECT {COLUMNS} FROM changes WHERE subject = ? AND kind = ? AND id != ?"
+    return [Change(*row) for row in store.rows(sql, subject, table, but)]
 
 
-def _insert(store: Store, table: str, row: dict[str, Any], conflict: str = "") -> None:
-    sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) {conflict}"
-    store.db.execute(sql, list(row.values()))
+def history(store: Store, kind: type[Record], subject: str) -> list[Change]:
+    """The changes to a record that have not been erased, earliest first."""
+    kept = (change for change in about(store, kind.table, subject) if change.content)
+    return sorted(kept, key=lambda change: change.order)
 
 
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def _settle(store: Store, table: str, subject: str, changes: list[Change]) -> None:
+    """Bring a record's row up to date with all the changes to it."""
+    with links.kept_right(store, KINDS[table], subject):
+        if (result := outcome(changes)) is None:
+            store.run(f"DELETE FROM {table} WHERE id = ?", subject)
+            return
+        row = vars(result[0]) | {"change": result[1].id}
+        if table == Diagnosis.table:
+            rivals = (head.record for head in heads(changes))
+            row["disputed"] = len({r.verdict for r in rivals if isinstance(r, Diagnosis)}) > 1
+        updates = ", ".join(f"{column} = excluded.{column}" for column in row if column != "id")
+        store.run(
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+            f" ON CONFLICT (id) DO UPDATE SET {updates}",
+            *row.values(),
+        )
+
+
+def _blank(store: Store, ids: Iterable[str]) -> None:
+    """Erase the content of these changes, and of all that concern these records."""
+    sql = """SELECT rowid, kind, subject, file FROM changes
+        WHERE (id = ?1 OR subject = ?1 OR owner = ?1) AND content NOT NULL AND kind != 'erasures'"""
+    found = {row for each in ids for row in store.rows(sql, each)}
+    for place, *_ in found:
+        blank = "UPDATE changes SET content = NULL, owner = NULL, file = NULL WHERE rowid = ?"
+        store.run(blank, place)
+        holders = "SELECT bundle FROM bundled WHERE change = ?"
+        store.run(f"UPDATE bundles SET state = NULL WHERE id IN ({holders})", place)
+    for table, subject in {row[1:3] for row in found}:
+        _settle(store, table, subject, about(store, table, subject))
+    for file in {row[3] for row in found if row[3]}:
+        unused = "NOT EXISTS (SELECT 1 FROM changes WHERE file = ?1)"
+        for table in "images", "lacking":
+            store.run(f"DELETE FROM {table} WHERE sha256 = ?1 AND {unused}", file)
+    if found:
+        store.set_setting("last_loss", random_id())

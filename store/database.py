@@ -2,71 +2,108 @@
 
 import fcntl
 import hashlib
+import shutil
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from sqlite_utils import Database
 
-from pipeline.errors import StoreError
+from pipeline.errors import DamagedStoreError, DiskFullError, NotFoundError, StoreError
 from pipeline.model import SHIPPED_MODEL, Model, load_model
 from store.migrations import migrations
 from store.records import Record, random_id
 
 FILE_NAME = "lesionary.sqlite"
+BIRTH_MARK = "created"  # tells a store that has vanished from one that never was
 SHIPPED, CLASSICAL = "shipped", "classical"  # the model setting, unless it is a folder
+RESERVE = 200 * 10**6  # bytes that no image may take, so that records can still be written
+# Foreign keys stay off: a record may arrive before the one that it names, or outlive its erasure.
+_PRAGMAS = (
+    "synchronous=FULL",
+    "secure_delete=ON",
+    "temp_store=MEMORY",
+    "journal_size_limit=67108864",
+)
 
 R = TypeVar("R", bound=Record)
 
 
+def is_damage(error: BaseException) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 class Store:
-    def __init__(self, folder: Path, *, simulated: bool | None = False) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        simulated: bool | None = False,
+        trial: Callable[["Store"], None] | None = None,
+    ) -> None:
         """Open or create the store in a data folder.
 
         A store is for real or for simulated lesions from its first case, and is refused to callers
-        that expect the other. Those that only read pass None, and take either.
+        that expect the other. Those that only read pass None, and take either. `trial` sees the
+        migrated store before anything is committed; if it raises, the store stays as it was.
         """
         self.folder = folder
         self._local = threading.local()
-        self._connections: list[sqlite3.Connection] = []
+        self._connections: dict[threading.Thread, sqlite3.Connection] = {}
+        file = folder / FILE_NAME
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not (folder / FILE_NAME).exists():  # closing an open one would drop SQLite's locks
-                (folder / FILE_NAME).touch(mode=0o600)
-            self._prepare(simulated)
-        except (OSError, sqlite3.Error, StoreError) as error:
+            if (folder / BIRTH_MARK).exists() and not (file.exists() and file.stat().st_size):
+                raise DamagedStoreError(f"{FILE_NAME} is missing or empty")
+            if not file.exists():  # closing an open one would drop SQLite's locks
+                file.touch(mode=0o600)
+            self._prepare(simulated, trial)
+        except BaseException as error:
             self.close()
-            cause = error.strerror if isinstance(error, OSError) else error
-            raise StoreError(f"cannot use the data folder {folder}: {cause}") from error
+            if is_damage(error) or isinstance(error, DamagedStoreError):
+                way = "'lesionary verify --set-aside' makes room for a restore"
+                raise DamagedStoreError(
+                    f"the store in {folder} is damaged ({error}); {way}"
+                ) from error
+            if isinstance(error, OSError | sqlite3.Error | StoreError):
+                cause = error.strerror if isinstance(error, OSError) else error
+                raise StoreError(f"cannot use the data folder {folder}: {cause}") from error
+            raise
 
-    def _prepare(self, simulated: bool | None) -> None:
-        with self._lock():
+    def _prepare(self, simulated: bool | None, trial: Callable[["Store"], None] | None) -> None:
+        with self.lock():
             known = {step.name for step in migrations.pending(Database(memory=True))}
             if any(step.name not in known for step in migrations.applied(self.db)):
                 raise StoreError("a newer version of Lesionary wrote it")
             self.db.enable_wal()
-            migrations.apply(self.db)
             with self.db.atomic():
+                migrations.apply(self.db)
                 for name, value in ("device", random_id()), ("simulated", simulated):
                     if value is not None and self.setting(name) is None:
                         self.set_setting(name, value)
-        self.device: str = self.setting("device")
-        self.simulated = bool(self.setting("simulated"))
-        if simulated not in (None, self.simulated):
-            held = "simulated" if self.simulated else "real"
-            raise StoreError(f"it is for {held} lesions, and the two kinds never mix")
+                self.device: str = self.setting("device")
+                self.simulated = bool(self.setting("simulated"))
+                if simulated not in (None, self.simulated):
+                    held = "simulated" if self.simulated else "real"
+                    raise StoreError(f"it is for {held} lesions, and the two kinds never mix")
+                if trial:
+                    trial(self)
+            (self.folder / BIRTH_MARK).touch()
 
     @property
     def db(self) -> Database:
         """This thread's connection."""
         if not hasattr(self._local, "db"):
+            for thread in [each for each in list(self._connections) if not each.is_alive()]:
+                if ended := self._connections.pop(thread, None):
+                    ended.close()
             connection = sqlite3.connect(self.folder / FILE_NAME, 30, check_same_thread=False)
-            self._connections.append(connection)
-            for pragma in ("synchronous=FULL", "foreign_keys=ON", "temp_store=MEMORY"):
+            self._connections[threading.current_thread()] = connection
+            for pragma in _PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
             self._local.db = Database(connection, execute_plugins=False)
         db: Database = self._local.db
@@ -83,7 +120,7 @@ class Store:
         )
 
     @contextmanager
-    def _lock(self) -> Iterator[None]:
+    def lock(self) -> Iterator[None]:
         # Before 3.51.3, SQLite can corrupt a WAL that two connections write and checkpoint at once.
         with (self.folder / "write.lock").open("w") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
@@ -93,41 +130,70 @@ class Store:
     def transaction(self) -> Iterator[None]:
         """Write all or nothing, alone among threads and processes. Once left, it is on disk."""
         try:
-            with self._lock(), self.db.atomic():
+            with self.lock(), self.db.atomic():
                 yield
         except (OSError, sqlite3.OperationalError) as error:
-            raise StoreError(f"cannot write to the data folder {self.folder}: {error}") from error
+            raise StoreError("cannot write to the data folder: %(cause)s", cause=error) from error
+
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
+        return self.db.conn.execute(sql, parameters).fetchall()
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.db.conn.execute(sql, parameters)]
 
     def value(self, sql: str, *parameters: object) -> Any:
         """The first value that a query gives, or None."""
-        row = self.db.execute(sql, parameters).fetchone()
+        row = self.db.conn.execute(sql, parameters).fetchone()
         return row[0] if row else None
 
-    def get(self, kind: type[R], record_id: str) -> R | None:
-        columns = ", ".join(field.name for field in fields(kind))
-        sql = f"SELECT {columns} FROM {kind.table} WHERE id = ?"
-        row = self.db.execute(sql, [record_id]).fetchone()
-        return kind(*row) if row else None
+    def run(self, sql: str, *parameters: object) -> int:
+        """Write, inside a transaction. Returns how many rows changed."""
+        connection = self.db.conn
+        if not connection.in_transaction:
+            raise RuntimeError("a write must be inside Store.transaction()")
+        return connection.execute(sql, parameters).rowcount
+
+    def select(self, kind: type[R], where: str, *parameters: object) -> list[R]:
+        columns = ", ".join(kind.columns())
+        sql = f"SELECT {columns} FROM {kind.table} WHERE {where}"
+        return [kind(*row) for row in self.rows(sql, *parameters)]
+
+    def get(self, kind: type[R], record_id: str | None) -> R | None:
+        return next(iter(self.select(kind, "id = ?", record_id)), None)
+
+    def need(self, kind: type[R], record_id: str | None) -> R:
+        if (record := self.get(kind, record_id)) is None:
+            raise NotFoundError
+        return record
 
     def setting(self, name: str) -> Any:
         return self.value("SELECT value FROM settings WHERE name = ?", name)
 
     def set_setting(self, name: str, value: str | int) -> None:
-        self.db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, value])
+        self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, value)
 
-    def add_image(self, file: bytes) -> str:
-        """Keep a file, unaltered and once. Returns its SHA-256."""
-        sha256 = hashlib.sha256(file).hexdigest()
-        self.db.execute("INSERT OR IGNORE INTO images VALUES (?, ?)", [sha256, file])
+    def free_bytes(self) -> int:
+        """On the disk, and in pages that the file will use again."""
+        pages: int = self.value("PRAGMA freelist_count") * self.value("PRAGMA page_size")
+        return shutil.disk_usage(self.folder).free + pages
+
+    def add_image(self, file: bytes, sha256: str | None = None) -> str:
+        """Keep a file, unaltered and once. Returns its SHA-256, which a caller may know already."""
+        if self.free_bytes() < RESERVE + 2 * len(file):
+            raise DiskFullError("the disk is full, so no more photographs can be saved")
+        sha256 = sha256 or hashlib.sha256(file).hexdigest()
+        self.run("INSERT OR IGNORE INTO images (sha256, file) VALUES (?, ?)", sha256, file)
         return sha256
 
     def image(self, sha256: str) -> bytes:
-        file: bytes = self.value("SELECT file FROM images WHERE sha256 = ?", sha256)
+        file: bytes | None = self.value("SELECT file FROM images WHERE sha256 = ?", sha256)
+        if file is None:
+            raise NotFoundError
         return file
 
     def close(self) -> None:
         while self._connections:
-            self._connections.pop().close()
+            self._connections.popitem()[1].close()
 
     def __enter__(self) -> Self:
         return self

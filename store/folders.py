@@ -3,7 +3,7 @@
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path, PureWindowsPath
 
 from pipeline.errors import LabelError, UnreadableImageError
@@ -20,6 +20,25 @@ def list_images(paths: Iterable[Path]) -> list[Path]:
             raise UnreadableImageError(f"there is no image in {path}")
         files += found
     return files
+
+
+def images_under(folder: Path) -> list[Path]:
+    """At any depth."""
+    return _images_in(folder) + [path for each in folders_in(folder) for path in images_under(each)]
+
+
+def folders_in(folder: Path) -> list[Path]:
+    return [path for path in _visible(folder) if path.is_dir() and not path.is_symlink()]
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    return [path for path in _visible(folder) if path.suffix.casefold() in suffixes]
+
+
+def _visible(folder: Path) -> list[Path]:
+    """Without what macOS, Windows and Excel leave about."""
+    litter = (".", "~$", "$RECYCLE", "System Volume Information", "__MACOSX")
+    return [path for path in _entries(folder) if not path.name.startswith(litter)]
 
 
 def printable(name: str) -> str:

@@ -1,37 +1,20 @@
-"""Label tables: our `labels.csv`, and the ISIC archive's `metadata.csv`, old and new."""
+"""Label tables, as clinics and the public collections save them."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from pipeline.errors import LabelError
-from store import tables
+from store import spreadsheets, tables
+from store.headings import CLASS_COLUMNS, CLASS_COLUMNS_2017, HEADINGS, HISTOLOGICAL, KNOWN, LEVELS
 from store.vocabulary import Meaning, plain, read_confirmation, read_diagnosis, read_hierarchy
 
-TABLE_NAMES = ("labels.csv", "metadata.csv")
 _HEADER_WITHIN = 50  # lines
-_LEVELS = [f"diagnosis {level}" for level in range(1, 6)]
-# Each field's headings, as `plain` spells them. The first with a value counts.
-_HEADINGS = {
-    "image": ("image", "isic id"),
-    "lesion": ("lesion id",),
-    "patient": ("patient id",),
-    "diagnosis": ("diagnosis",),
-    "malignancy": ("benign malignant", "malignancy"),
-    "confirmed_by": ("confirmed by", "diagnosis confirm type"),
-    "age": ("age", "age approx"),
-    "sex": ("sex",),
-    "site": ("site", "anatom site general", "anatom site special"),
-    "fold": ("fold",),
-    "credit": ("attribution",),
-    "licence": ("licence", "license", "copyright license"),
-    "image_type": ("image type",),
-    **{name: (name,) for name in ("subtype", "nevus type", "mel type", "mel class", *_LEVELS)},
-    "breslow": ("mel thick mm",),
-}
-_KNOWN = {heading for headings in _HEADINGS.values() for heading in headings}
-_NOT_GIVEN = {"na", "n/a", "#n/a", "nan", "null", ""}
+_MOST_COLUMNS = 1000
+_NOT_GIVEN = {"na", "n/a", "#n/a", "nan", "null", "n.d.", "nd", ""}
+Rows = Iterator[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -65,18 +48,22 @@ class Table:
 
 def read_labels(path: Path, *, folds: Collection[int] | None = None) -> Table:
     """The rows of a table, or of some folds of it. A row that makes no sense is set aside."""
-    text = tables.read_text(path)
-    separator, header_line, header = _find_header(text, path)
+    is_sheet = path.suffix.casefold() in spreadsheets.SUFFIXES
+    header, rows = _sheet_rows(path) if is_sheet else _text_rows(path)
+    if twice := sorted(name for name in KNOWN if header.count(name) > 1):
+        raise LabelError("%(file)s has two columns named %(name)r", file=path, name=twice[0])
     if folds is not None and "fold" not in header:
         raise LabelError(f"{path} has no 'fold' column to choose by")
     columns = {
         name: [header.index(heading) for heading in headings if heading in header]
-        for name, headings in _HEADINGS.items()
+        for name, headings in HEADINGS.items()
     }
+    # Where the histology is empty, a clinical impression beside it must not stand in.
+    columns["diagnosis"] = columns["diagnosis"][:1]
+    histological = any(header[i] in HISTOLOGICAL for i in columns["diagnosis"])
+    classes = {name: header.index(name) for name in _class_columns(header)}
     table = Table()
-    for line, cells in tables.rows(text, separator):
-        if line <= header_line:
-            continue
+    for line, cells in rows:
         cells += [""] * (len(header) - len(cells))
         row = {
             name: next((cells[i] for i in places if plain(cells[i]) not in _NOT_GIVEN), "")
@@ -84,33 +71,82 @@ def read_labels(path: Path, *, folds: Collection[int] | None = None) -> Table:
         }
         try:
             if any(cells[len(header) :]):
-                raise LabelError(f"more cells than headings: is a {separator!r} left unquoted?")
+                raise LabelError("more cells than headings: is a separator left unquoted?")
+            if histological:
+                row["confirmed_by"] = row["confirmed_by"] or "histopathology"
+            if classes:
+                row["diagnosis"] = _marked_class({name: cells[i] for name, i in classes.items()})
             fold = _read_fold(row["fold"])
             if folds is None or fold in folds:
                 table.labels.append(_label(line, row, fold))
         except LabelError as error:
-            table.skipped.append(Skipped(line, row["image"], str(error)))
+            table.skipped.append(Skipped(line, row["image"], error.text))
     if not table.labels and not table.skipped:
-        raise LabelError(f"{path} names no image" + (" in those folds" if folds else ""))
+        if folds:
+            raise LabelError(f"{path} names no image in those folds")
+        raise LabelError("%(file)s names no image", file=path)
     return table
 
 
-def _find_header(text: str, path: Path) -> tuple[str, int, list[str]]:
+def _text_rows(path: Path) -> tuple[list[str], Rows]:
+    text = tables.read_text(path)
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text[:50_000])[:_HEADER_WITHIN], 1):
         for separator in tables.SEPARATORS:
-            cells = next(tables.rows(line, separator, strict=False), (0, []))[1]
-            header = [plain(cell) for cell in cells]
-            if {*header} & {*_HEADINGS["image"]} and {*header} & {"diagnosis", *_LEVELS}:
-                if twice := sorted(name for name in _KNOWN if header.count(name) > 1):
-                    raise LabelError(f"{path} has two columns named {twice[0]!r}")
-                return separator, number, header
-    raise LabelError(f"{path} has no header with 'image' (or 'isic_id') and 'diagnosis'")
+            if header := _as_header(next(tables.rows(line, separator, strict=False), (0, []))[1]):
+                return header, (row for row in tables.rows(text, separator) if row[0] > number)
+    raise _no_header(path)
+
+
+def _sheet_rows(path: Path) -> tuple[list[str], Rows]:
+    found = []
+    for sheet in spreadsheets.read_sheets(path):
+        # A spreadsheet holds the file name 12 and the fold 1 as 12.0 and 1.0.
+        texts = ([c.strip() if isinstance(c, str) else f"{c:.15g}" for c in row] for row in sheet)
+        rows = ((line, cells) for line, cells in enumerate(texts, 1) if any(cells))
+        for _, cells in islice(rows, _HEADER_WITHIN):
+            if header := _as_header(cells):
+                found.append((header, iter(list(rows))))
+                break
+    if len(found) > 1:
+        raise LabelError("%(file)s has several sheets with a table: save one alone", file=path)
+    if not found:
+        raise _no_header(path)
+    return found[0]
+
+
+def _no_header(path: Path) -> LabelError:
+    return LabelError("%(file)s has no header with 'image' and 'diagnosis'", file=path)
+
+
+def _as_header(cells: list[str]) -> list[str]:
+    header = [plain(cell) for cell in cells[:_MOST_COLUMNS]]
+    says = {*header} & {*HEADINGS["diagnosis"], *LEVELS} or _class_columns(header)
+    return header if says and {*header} & {*HEADINGS["image"]} else []
+
+
+def _class_columns(header: list[str]) -> list[str]:
+    if {*header} & {*HEADINGS["diagnosis"], *LEVELS}:
+        return []
+    if {"mel", "nv"} <= {*header}:
+        return [name for name in CLASS_COLUMNS if name in header]
+    # With any other column, two zeros might not mean a nevus.
+    return [*CLASS_COLUMNS_2017] if {*header} - {""} == {"image id", *CLASS_COLUMNS_2017} else []
+
+
+def _marked_class(cells: dict[str, str]) -> str:
+    marks = {name: re.fullmatch(r"([01])([.,]0+)?", cell) for name, cell in cells.items()}
+    marked = [name for name, mark in marks.items() if mark and mark[1] == "1"]
+    if not marked and (*cells,) == CLASS_COLUMNS_2017:
+        marked = ["nevus"]
+    if len(marked) != 1 or not all(marks.values()):
+        raise LabelError("exactly one class must be marked 1, and the others 0")
+    return marked[0]
 
 
 def _read_fold(text: str) -> int | None:
     number = re.fullmatch(r"([0-9]{1,6})([.,]0+)?", text)
     if text and not number:
-        raise LabelError(f"the fold {text!r} is not a whole number")
+        raise LabelError("the fold %(text)r is not a whole number", text=text)
     return int(number[1]) if number else None
 
 
@@ -118,10 +154,10 @@ def _label(line: int, row: dict[str, str], fold: int | None) -> Label:
     if not row["image"]:
         raise LabelError("no image is named")
     if plain(row["image_type"]) not in ("", "dermoscopic"):
-        raise LabelError(f"not a dermoscopic image, but {row['image_type']!r}")
+        raise LabelError("not a dermoscopic image, but %(text)r", text=row["image_type"])
     details = [row[name] for name in ("subtype", "nevus type", "mel type", "mel class")]
     subtype = ", ".join(filter(None, [*details, row["breslow"] and f"Breslow {row['breslow']} mm"]))
-    levels = [row[name] for name in _LEVELS]
+    levels = [row[name] for name in LEVELS]
     if levels[2] or (any(levels) and not row["diagnosis"]):
         meaning = read_hierarchy(levels, subtype)
     else:
@@ -129,7 +165,7 @@ def _label(line: int, row: dict[str, str], fold: int | None) -> Label:
     return Label(
         line,
         row["image"],
-        meaning,
+        replace(meaning, source_words=row["source_words"] or meaning.source_words),
         read_confirmation(row["confirmed_by"]),
         fold=fold,
         site=row["site"].casefold() or None,

@@ -14,11 +14,10 @@ from typing import Any
 
 import numpy as np
 import xlsxwriter
-from python_calamine import CalamineError, CalamineWorkbook
 
 from pipeline.arrays import Array
 from pipeline.errors import LabelError, MatrixError
-from store import tables
+from store import spreadsheets, tables
 
 MAX_LESIONS = 3000
 _SYMMETRY = 1e-6  # of the largest distance: what rounding on saving can explain
@@ -57,21 +56,11 @@ def read_matrix(path: Path) -> Matrix:
 
 
 def _cells(path: Path) -> Iterator[list[Any]]:
-    if path.suffix.casefold() in (".xls", ".xlsx", ".ods"):
-        try:
-            if path.stat().st_size > tables.MAX_MEGABYTES * 10**6:
-                raise MatrixError(f"it is larger than {tables.MAX_MEGABYTES} MB")
-            with CalamineWorkbook.from_path(path) as book:
-                sheets = (
-                    book.get_sheet_by_name(name, load_merged_cells=False)
-                    for name in book.sheet_names
-                )
-                filled = [sheet for sheet in sheets if sheet.height > 1]
-                if len(filled) != 1:
-                    raise MatrixError(f"it must have one sheet with a table, not {len(filled)}")
-                return iter(filled[0].to_python())
-        except (OSError, CalamineError) as error:
-            raise MatrixError(f"it cannot be read as a spreadsheet: {error}") from error
+    if path.suffix.casefold() in spreadsheets.SUFFIXES:
+        filled = [sheet for sheet in spreadsheets.read_sheets(path) if len(sheet) > 1]
+        if len(filled) != 1:
+            raise MatrixError(f"it must have one sheet with a table, not {len(filled)}")
+        return iter(filled[0])
     text = tables.read_text(path)
     # Commas come last: beside another separator they are decimal commas.
     last = text.rstrip()[-100_000:].splitlines()[-1:] or [""]

@@ -2,11 +2,13 @@
 
 import re
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
+from functools import cache
 from typing import ClassVar
 
 _NAMESPACE = uuid.UUID("6f0b3c0e-5a43-4d0b-9d55-0c6e1f7a2b91")
+NO_ACTION, FOLLOW_UP, EXCISE = ACTIONS = ("none", "follow up", "excise")
 
 
 def random_id() -> str:
@@ -31,12 +33,35 @@ def now() -> str:
 @dataclass(frozen=True)
 class Record:
     table: ClassVar[str]
+    # Amendments made apart are merged field by field, but for these, which change together.
+    # With None, one amendment wins whole: that of the highest `precedence`.
+    together: ClassVar[tuple[str, ...] | None] = None
     id: str
+
+    @classmethod
+    @cache
+    def columns(cls) -> tuple[str, ...]:
+        return tuple(field.name for field in fields(cls))
+
+    @property
+    def precedence(self) -> int:
+        return 0
+
+    @property
+    def owner(self) -> str | None:
+        """The id of another record, whose erasure takes this one with it."""
+        return None
+
+    @property
+    def file(self) -> str | None:
+        """The SHA-256 of the image that must travel with it."""
+        return None
 
 
 @dataclass(frozen=True)
 class Patient(Record):
     table = "patients"
+    together = ()
     code: str
     initials: str | None = None
     birth_year: int | None = None
@@ -44,19 +69,64 @@ class Patient(Record):
 
 
 @dataclass(frozen=True)
+class Consent(Record):
+    """Whether a patient's images may go to other clinics; `id` is the patient's."""
+
+    table = "consents"
+    given: bool
+
+    @property
+    def precedence(self) -> int:
+        return not self.given
+
+
+@dataclass(frozen=True)
 class Lesion(Record):
     table = "lesions"
+    together = ("site", "map_x", "map_y")
     patient: str | None = None
     site: str | None = None
     alias_of: str | None = None
     source_id: str | None = None  # this and the next two are a collection's own
     source_patient: str | None = None
     fold: int | None = None
+    number: int | None = None  # among its patient's lesions
+    map_x: float | None = None  # shares of the body map's width and height
+    map_y: float | None = None
+
+
+@dataclass(frozen=True)
+class Note(Record):
+    table = "notes"
+    lesion: str
+    text: str
+    clinician: str
+    time: str
+
+    @property
+    def owner(self) -> str:
+        return self.lesion
+
+
+@dataclass(frozen=True)
+class Decision(Record):
+    """What is to be done with a lesion; `id` is the lesion's."""
+
+    table = "decisions"
+    action: str  # one of ACTIONS
+    decided: str  # ISO dates, as is the next
+    day: str | None = None  # of the excision, or on which the follow-up is due
+    specimen: str | None = None
+
+    @property
+    def precedence(self) -> int:
+        return ACTIONS.index(self.action)
 
 
 @dataclass(frozen=True)
 class Capture(Record):
     table = "captures"
+    together = ("lesion", "overview_of", "covered")
     image: str  # SHA-256 of the file
     lesion: str | None = None  # None while it waits, unassigned
     covered: bool = False  # by its lesion's diagnosis: not an old baseline, not the scar
@@ -66,12 +136,21 @@ class Capture(Record):
     light_mode: str | None = None
     magnification: float | None = None
     mm_per_pixel: float | None = None
-    collection: str | None = None  # this and the rest are for imported images
+    collection: str | None = None  # this and the next five are for imported images
     name: str | None = None
     credit: str | None = None
     licence: str | None = None
     age: str | None = None
     sex: str | None = None
+    overview_of: str | None = (
+        None  # a patient; such a photograph has no lesion and is never searched
+    )
+    discarded: bool = False
+    white: str | None = None  # JSON: the calibrated gains of red, green and blue
+
+    @property
+    def file(self) -> str:
+        return self.image
 
 
 @dataclass(frozen=True)
@@ -85,6 +164,15 @@ class Diagnosis(Record):
     source_words: str | None = None
     subtype: str | None = None
 
+    @property
+    def precedence(self) -> int:
+        return (self.confirmed_by is not None) + (self.confirmed_by == "histopathology")
+
+    @property
+    def verdict(self) -> tuple[str, str]:
+        """Two diagnoses that differ in this are in conflict."""
+        return self.diagnosis, self.malignancy
+
 
 @dataclass(frozen=True)
 class Border(Record):
@@ -92,6 +180,10 @@ class Border(Record):
 
     table = "borders"
     mask: str  # SHA-256 of the mask file
+
+    @property
+    def file(self) -> str:
+        return self.mask
 
 
 @dataclass(frozen=True)
@@ -103,6 +195,10 @@ class Showing(Record):
     weights: str  # JSON
     cases: str  # JSON: [capture id, distance] for each, nearest first
 
+    @property
+    def owner(self) -> str:
+        return self.capture
+
 
 @dataclass(frozen=True)
 class Judgement(Record):
@@ -112,6 +208,10 @@ class Judgement(Record):
     capture: str
     compared_with: str
     similar: bool
+
+    @property
+    def owner(self) -> str:
+        return self.capture
 
 
 @dataclass(frozen=True)
@@ -124,3 +224,34 @@ class Adoption(Record):
     reason: str
     evidence: int  # how many cases and judgements there were
     rolled_back: bool = False
+
+    @property
+    def precedence(self) -> int:
+        return 2 * self.evidence + self.rolled_back
+
+
+@dataclass(frozen=True)
+class Event(Record):
+    """A line of the audit trail. It names records by their ids alone."""
+
+    table = "events"
+    action: str
+    clinician: str
+    time: str
+    about: str | None = None  # a patient, lesion or capture
+
+    @property
+    def owner(self) -> str | None:
+        return self.about
+
+
+@dataclass(frozen=True)
+class Erasure(Record):
+    """A marker that stays for good. Each field is a list of random ids, parted by spaces."""
+
+    table = "erasures"
+    subjects: str  # records that can never come back
+    changes: str  # changes to imported records, which a later import may make again
+
+
+KINDS = {kind.table: kind for kind in Record.__subclasses__()}

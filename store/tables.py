@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -16,14 +16,18 @@ SEPARATORS = ",;\t|"
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_MEGABYTES * 10**6:
-            raise LabelError(f"{path} is larger than {MAX_MEGABYTES} MB")
+            raise LabelError("%(file)s is larger than %(most)s MB", file=path, most=MAX_MEGABYTES)
         match = from_bytes(
             path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
         ).best()
     except OSError as error:
-        raise LabelError(f"cannot read {path}: {error.strerror}") from error
+        raise LabelError(
+            "cannot read %(file)s: %(cause)s", file=path, cause=error.strerror
+        ) from error
     if match is None:
-        raise LabelError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV")
+        raise LabelError(
+            "%(file)s is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV", file=path
+        )
     return str(match)
 
 
@@ -39,4 +43,18 @@ def rows(text: str, separator: str, *, strict: bool = True) -> Iterator[tuple[in
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise LabelError(f"line {line} of the table has a stray quotation mark: {error}") from error
+        raise LabelError(
+            "line %(line)s of the table has a stray quotation mark", line=line
+        ) from error
+
+
+def write(path: Path, records: Sequence[dict[str, object]]) -> None:
+    """A CSV file that a spreadsheet opens with its accents intact, and runs nothing from."""
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        writer = csv.writer(file)
+        writer.writerow(records[0])
+        for record in records:
+            cells = ("" if value is None else str(value) for value in record.values())
+            writer.writerow(
+                f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell for cell in cells
+            )

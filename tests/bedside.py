@@ -1,17 +1,22 @@
-"""A camera that the tests hold, and a way to wait for the bedside."""
+"""A camera that the tests hold, a daemon around it, and ways to wait for the bedside."""
 
 import time
 from contextlib import contextmanager
 
-from clinic.visit import Station
-from device.cameras import Frame
+from clinic.accounts import add_account, clinician_named
+from clinic.audit import CONSOLE
+from clinic.daemon import Daemon
+from clinic.screen import Stage
+from device.cameras import Camera, Frame, Picture
 from device.feed import Feed
-from pipeline.codec import decode
+from device.sticks import Sticks
 from pipeline.errors import CameraError
 from tests.samples import photograph
 
+NAME, PIN = "Doctor", "2468"
 
-class HeldCamera:
+
+class HeldCamera(Camera):
     """Shows `file`, or nothing. Like a real one, it delivers a frame a while after exposing it."""
 
     def __init__(self):
@@ -21,18 +26,40 @@ class HeldCamera:
         exposed, file = time.monotonic(), self.file
         if file is None:
             raise CameraError("unplugged")
-        time.sleep(0.05)
-        return Frame(decode(file).image, file, exposed)
+        time.sleep(0.03)
+        return Frame(Picture.of_file(file), "Held", exposed)
 
-    def captured(self):
-        pass
+
+@contextmanager
+def running(store, *, account=True, root=None):
+    """A daemon on the store's folder, with a folder beside it for a stick."""
+    if account and not clinician_named(store, NAME):
+        add_account(store, NAME, PIN, CONSOLE, admin=True)
+    (stick := store.folder.parent / "stick").mkdir(exist_ok=True)
+    with (
+        Feed(HeldCamera()) as feed,
+        Daemon(store.folder, feed, Sticks(None, [stick]), root, simulated=store.simulated) as daemon,
+    ):
+        yield daemon
 
 
 @contextmanager
 def bedside(store):
-    camera = HeldCamera()
-    with Feed(camera) as feed, Station(store, feed) as station:
-        yield station, camera
+    """A station that is signed in, and its camera."""
+    with running(store) as daemon:
+        daemon.station.sign_in(NAME, PIN)
+        yield daemon.station, daemon.feed.camera
+
+
+def settled(station):
+    until(lambda: station.display.screen.stage != Stage.WORKING)
+    return station.display.screen
+
+
+def press(station):
+    station._last_press = float("-inf")
+    station.press()
+    return settled(station)
 
 
 def until(condition, seconds=90):

@@ -12,6 +12,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--appliance", action="store_true", help="Also the slow, emulated tests.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return collection_path.name == "appliance" and not config.getoption("--appliance") or None
+
+
 @pytest.fixture
 def store(tmp_path):
     with Store(tmp_path / "data") as opened:

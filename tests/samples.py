@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from clinic.accounts import CONSOLE
+from clinic.audit import CONSOLE
 from clinic.import_plan import plan_import
 from clinic.importing import import_collection
 from device.cameras import simulated_photograph

@@ -1,54 +1,47 @@
-"""The app factory, and the guards that every route gets."""
+"""The app factory."""
 
 import secrets
 
-from flask import Flask, Response, request
-from flask_babel import Babel, get_locale
+from flask import Flask
 from flask_wtf import CSRFProtect
 
 from clinic import notices
-from clinic.visit import Station
-from webui import bedside, words
-from webui.streams import Streams
+from clinic.daemon import Daemon
+from webui import (
+    bedside,
+    captures,
+    gate,
+    guards,
+    language,
+    lesions,
+    lists,
+    patients,
+    settings,
+    sticks,
+    words,
+)
+from webui.context import State
 
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
-    "Cache-Control": "no-store",  # no patient's image may rest in the browser's profile
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
 
-
-def create_app(station: Station) -> Flask:
+def create_app(daemon: Daemon) -> Flask:
     app = Flask(__name__)
     app.config.update(
         SECRET_KEY=secrets.token_bytes(),
         TRUSTED_HOSTS=["localhost", "127.0.0.1"],
         # Cookies ignore ports, and the demo may run beside the real thing.
-        SESSION_COOKIE_NAME="lesionary-demo" if station.simulated else "lesionary",
+        SESSION_COOKIE_NAME="lesionary-demo" if daemon.simulated else "lesionary",
         SESSION_COOKIE_SAMESITE="Strict",
         WTF_CSRF_TIME_LIMIT=None,  # the page stays open all day
     )
-    babel = Babel()
-    babel.init_app(
-        app,
-        locale_selector=lambda: request.accept_languages.best_match(
-            [str(locale) for locale in babel.list_translations()]
-        ),
-    )
+    state = app.extensions["lesionary"] = State(daemon)
     CSRFProtect(app)
-    app.jinja_env.globals.update(
-        get_locale=get_locale, notices=notices, words=words, simulated=station.simulated
-    )
-    app.register_blueprint(bedside.routes(station, Streams()))
-
-    @app.after_request
-    def guard(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        return response
-
+    language.install(app)
+    guards.install(app)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(notices=notices, words=words, daemon=daemon, run=state.run)
+    for module in gate, bedside, captures, patients, lesions, lists, settings, sticks:
+        app.register_blueprint(module.pages)
+    app.jinja_env.globals["ui"] = app.jinja_env.get_template("ui.html").module
+    for name in app.jinja_env.list_templates():  # now, rather than under a clinician's finger
+        app.jinja_env.get_template(name)
     return app

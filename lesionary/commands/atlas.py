@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from lesionary.terminal import PATH, folds_option, json_option, progress, say, say_json
+from lesionary.terminal import PATH, folds_option, json_option, progress, say, say_json, say_skipped
 
 
 @click.command("import")
 @click.argument("folder", type=PATH)
-@click.option("--labels", type=PATH, help="The table.  [default: labels.csv or metadata.csv]")
+@click.option("--labels", type=PATH, help="The table.  [default: the folder's own]")
 @folds_option
 @click.option("--masks", type=PATH, help="A folder of drawn borders, as STEM.png.")
 @click.option("--amend", is_flag=True, help="Let the table correct lesions that are already there.")
@@ -26,11 +26,11 @@ def import_(
     amend: bool,
     as_json: bool,
 ) -> None:
-    """Add the images that a table names to the atlas.
+    """Add the images that a table names, or that lie in folders named by diagnosis.
 
     It can be stopped and run again: what is already there is passed over.
     """
-    from clinic.accounts import CONSOLE
+    from clinic.audit import CONSOLE
     from clinic.import_plan import plan_import
     from clinic.importing import import_collection
     from store.database import Store
@@ -45,8 +45,7 @@ def import_(
     if as_json:
         say_json(asdict(summary))
     else:
-        for row in summary.skipped:
-            say(f"Skipped line {row.line}, {row.image}: {row.reason}")
+        say_skipped(summary.skipped)
         for image in summary.corrected:
             say(f"Amended the lesion of {image}")
         if summary.whole_field:
@@ -106,4 +105,17 @@ def model(data: Path, choice: str | None) -> None:
     say(f"{chosen.digest} in {chosen.folder}" if chosen else "classical: no network")
 
 
-COMMANDS = (import_, status, model)
+@click.command()
+@click.argument("collection")
+@click.pass_obj
+def remove(data: Path, collection: str) -> None:
+    """Take an imported collection out of the atlas, on every device that syncs with this one."""
+    from clinic.audit import CONSOLE
+    from clinic.erasure import remove_import
+    from store.database import Store
+
+    with Store(data) as store:
+        say(f"{remove_import(store, collection, CONSOLE):,} images removed")
+
+
+COMMANDS = (import_, remove, status, model)

@@ -3,13 +3,18 @@
 import logging
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from lesionary.settings import DEMO_FOLDER, PORT
-from lesionary.terminal import progress, say
+from lesionary.terminal import PATH, progress, say
 from pipeline.errors import CameraError
+
+if TYPE_CHECKING:
+    from device.cameras import Camera
 
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), default=PORT, show_default=True, help="On loopback."
@@ -23,11 +28,13 @@ port_option = click.option(
     default="auto",
     help="'simulated' runs the demo; a folder's images are shown in turn.",
 )
+@click.option("--stick", type=PATH, multiple=True, help="A folder to offer as a stick.")
+@click.option("--appliance", is_flag=True, help="Use the package's volume and root units.")
 @port_option
 @click.pass_obj
-def serve(data: Path, camera: str, port: int) -> None:
-    """Run the bedside page: live view, capture and results."""
-    _run(data, camera, port)
+def serve(data: Path, camera: str, stick: tuple[Path, ...], appliance: bool, port: int) -> None:
+    """Run the bedside: live view, capture, results and records."""
+    _run(data, camera, port, stick, appliance)
 
 
 @click.command()
@@ -38,43 +45,58 @@ def demo(data: Path, port: int) -> None:
     _run(data, "simulated", port)
 
 
-def _run(data: Path, source: str, port: int) -> None:
-    from clinic.demo import stock
-    from clinic.signatures import load_atlas
-    from clinic.visit import Station
-    from device.cameras import Camera, FolderCamera, NoCamera, SimulatedCamera
+def _run(
+    data: Path, source: str, port: int, sticks: Sequence[Path] = (), appliance: bool = False
+) -> None:
+    from clinic.controls import Controls
+    from clinic.daemon import Daemon
     from device.feed import Feed
-    from store.database import Store
-    from store.folders import list_images
+    from device.root import Root
+    from device.sticks import Sticks
     from webui.app import create_app
     from webui.server import HOST, create_server
 
     logging.basicConfig(format="%(levelname)s %(message)s")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    simulated = source == "simulated"
-    camera: Camera
+    data, simulated = data.resolve(), source == "simulated"  # lgpio changes the working directory
+    feed, root = Feed(_camera(source)), Root() if appliance and not simulated else None
+    folder = data / DEMO_FOLDER if simulated else data
+    sticks = [path.resolve() for path in sticks] or [folder / "stick"] * simulated
+    daemon = Daemon(folder, feed, Sticks(root, sticks), root, simulated=simulated)
+    server = create_server(create_app(daemon), port)
     if simulated:
-        camera = SimulatedCamera()
-        data.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may hold real data one day
-    elif source == "auto":
-        camera = NoCamera()
-        say("This version drives no real camera: use --camera FOLDER or simulated.", err=True)
-    elif Path(source).is_dir():
-        camera = FolderCamera(list_images([Path(source)]))
-    else:
+        _stock_demo(folder)
+    with feed, daemon, Controls(daemon, lambda: signal.raise_signal(signal.SIGTERM)):
+        say(f"Lesionary is at http://{HOST}:{server.effective_port}/ (Ctrl+C stops it)")
+        server.run()
+    if daemon.failure:
+        raise daemon.failure
+
+
+def _camera(source: str) -> "Camera":
+    from device.auto_camera import AutoCamera
+    from device.cameras import FolderCamera, SimulatedCamera
+    from store.folders import list_images
+
+    if source in ("auto", "simulated"):
+        return AutoCamera() if source == "auto" else SimulatedCamera()
+    if not Path(source).is_dir():
         raise CameraError(f"the camera {source} is not 'auto', 'simulated' or a folder")
-    with Store(data / DEMO_FOLDER if simulated else data, simulated=simulated) as store:
-        feed = Feed(camera)
-        station = Station(store, feed)
-        server = create_server(create_app(station), port)
-        if simulated:
-            with progress("Drawing the demo's lesions") as report:
-                stock(store, report)
-            with progress("Preparing the atlas") as report:
-                load_atlas(store, report)
-        with feed, station:
-            say(f"Lesionary is at http://{HOST}:{server.effective_port}/ (Ctrl+C stops it)")
-            server.run()
+    return FolderCamera(list_images([Path(source).resolve()]))
+
+
+def _stock_demo(folder: Path) -> None:
+    from clinic.demo import stock
+    from clinic.signatures import load_atlas
+    from store.database import Store
+
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it may hold real data one day
+    with Store(folder, simulated=True) as store:
+        (folder / "stick").mkdir(exist_ok=True)
+        with progress("Drawing the demo's lesions") as report:
+            stock(store, report)
+        with progress("Preparing the atlas") as report:
+            load_atlas(store, report)
 
 
 COMMANDS = (serve, demo)

@@ -28,7 +28,7 @@ def refit(data: Path, by: str, show_history: bool, rollback: bool, as_json: bool
     os.nice(19)  # a capture always comes first
 
     from clinic import weights
-    from clinic.accounts import CONSOLE
+    from clinic.audit import CONSOLE
     from store.database import Store
 
     with Store(data, simulated=None) as store:

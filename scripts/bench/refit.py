@@ -13,9 +13,10 @@ import numpy as np
 from pipeline.model import signature_version
 from pipeline.signature import assemble, descriptions
 from scripts.bench.timing import report
-from store import cases, changes
+from store import changes
 from store.atlas import Atlas
 from store.database import Store
+from store.derived import Derived, save_derived
 from store.records import Capture, Diagnosis, Lesion, derived_id
 
 
@@ -62,5 +63,5 @@ def _multiply(store: Store, atlas: Atlas) -> None:
             Capture(key, store.add_image(key.encode()), key, True, collection=case.collection),
         ):
             changes.write(store, record, "benchmark")
-        derived = cases.Derived(signature_version(atlas.model), assemble(mixed), False, b"")
-        cases.save_derived(store, key, derived)
+        derived = Derived(signature_version(atlas.model), assemble(mixed), False, b"")
+        save_derived(store, key, derived)

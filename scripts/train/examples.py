@@ -12,9 +12,9 @@ from pipeline.inpaint import paint_over
 from pipeline.regions import fit_within
 from pipeline.scene import Scene
 from pipeline.segment import segment
-from store import cases
 from store.cases import Case
 from store.database import Store
+from store.derived import source_of
 
 _SIDE = 320  # pixels: a little above the network's, to leave room for zooming
 _HAIRS = 25
@@ -35,7 +35,8 @@ def load_examples(
     """With `guess_borders`, the classical method's stand in for those that nobody drew."""
 
     def load(case: Case) -> Example:
-        file, border = cases.source_files(store, case.capture)
+        source = source_of(store, case.capture)
+        file, border = source.file, source.border
         view = find_view(decode(file, min_side=WORKING_SIDE).image)
         hairy, _ = draw_hair(view.image, int(case.image[:8], 16), _HAIRS)
         cleaned, regrown = (paint_over(each, find_hair(each)) for each in (view.image, hairy))

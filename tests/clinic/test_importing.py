@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from clinic import bulk
-from clinic.accounts import CONSOLE
+from clinic.audit import CONSOLE
 from clinic.import_plan import plan_import
 from clinic.importing import import_collection
 from clinic.signatures import load_atlas

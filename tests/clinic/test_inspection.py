@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from clinic.accounts import CONSOLE
+from clinic.audit import CONSOLE
 from clinic.borders import correct_border
 from clinic.inspection import inspect_file
 from clinic.signatures import load_atlas

@@ -5,7 +5,7 @@ import pytest
 
 from clinic import refit as module
 from clinic import weights
-from clinic.accounts import CONSOLE
+from clinic.audit import CONSOLE
 from clinic.judgements import judge, judged_pairs
 from clinic.refit import Trial, choose, is_held_out, refit
 from clinic.signatures import load_atlas
@@ -14,7 +14,8 @@ from pipeline.errors import LesionaryError
 from pipeline.model import Model, signature_version
 from pipeline.signature import assemble, descriptions
 from pipeline.weights import shipped
-from store import cases, changes
+from store import changes
+from store.derived import Derived, save_derived
 from store.records import Adoption, Capture, Diagnosis, Lesion
 from tests.bedside import bedside, until
 from tests.samples import MODEL
@@ -36,10 +37,8 @@ def plant(store, stocked, count, *, telling=True, classes=("nevus", "melanoma"),
                 Capture(key, store.add_image(key.encode()), key, True),
             ):
                 changes.write(store, record, "tester")
-            derived = cases.Derived(
-                signature_version(MODEL), assemble([*parts.values()]), False, b""
-            )
-            cases.save_derived(store, key, derived)
+            derived = Derived(signature_version(MODEL), assemble([*parts.values()]), False, b"")
+            save_derived(store, key, derived)
 
 
 def test_clearly_better_weights_are_adopted_used_and_rolled_back(store, stocked):

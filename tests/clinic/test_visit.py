@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from clinic import signatures, visit
-from clinic.accounts import Clinician
+from clinic.audit import Clinician
 from clinic.screen import Stage
 from clinic.search import search
 from device.simulator import simulate

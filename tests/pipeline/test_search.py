@@ -32,9 +32,9 @@ def crowd(signatures):
 def test_no_bound_exceeds_its_distance(signatures):
     index = Index(signatures)
     for query in map(descriptions, signatures):
-        for name, pack in index.packs.items():
-            exact = pack.distances(query[name], np.arange(40))
-            assert (pack.bounds(query[name]) <= exact * (1 + 1e-6)).all()
+        for name in query:
+            exact = index.distances(query, [name], np.arange(40))[0]
+            assert (index.bounds(query, {name: 1}) <= exact * (1 + 1e-6)).all()
 
 
 def test_stored_diagrams_have_the_public_functions_distances(signatures):

@@ -1,14 +1,11 @@
 import shutil
-import threading
-from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import sync_playwright
-from waitress import wasyncore
+from playwright.sync_api import expect, sync_playwright
 
-from tests.bedside import bedside
-from webui.app import create_app
-from webui.server import create_server
+from tests.webui.hand import SIZES, Hand
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -19,30 +16,19 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A touchscreen. Any script error or breach of the security policy fails the test."""
+def hand(browser):
+    """On a touchscreen. Any script error or breach of the security policy fails the test."""
     context = browser.new_context(has_touch=True, viewport={"width": 800, "height": 480})
     page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-    yield page
+    page.on("response", lambda reply: reply.status >= 500 and faults.append(reply.url))
+    yield Hand(page)
     context.close()
     assert not faults
 
 
-@pytest.fixture
-def serve():
-    @contextmanager
-    def serve(store, port=0):
-        with bedside(store) as (station, camera):
-            server = create_server(create_app(station), port)
-            thread = threading.Thread(target=server.run, daemon=True)
-            thread.start()
-            try:
-                yield f"http://127.0.0.1:{server.effective_port}", camera
-            finally:
-                server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
-                thread.join()
-                server.task_dispatcher.shutdown()
-
-    return serve
+@pytest.fixture(params=SIZES, ids=str)
+def sized(hand, request):
+    hand.page.set_viewport_size(dict(zip(("width", "height"), request.param, strict=True)))
+    return hand

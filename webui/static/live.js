@@ -2,30 +2,31 @@
 
 const RETRY_MS = 500;
 const PATIENCE_MS = 2500;
+const SMALL_PAUSE_MS = 80; // beside a result it is a thumbnail, and needs fewer frames
+const figure = document.querySelector("#live");
+const image = figure.querySelector("img");
+const pause = (ms) => new Promise((go) => setTimeout(() => requestAnimationFrame(go), ms));
 
-export async function showLive(figure) {
-  const image = figure.querySelector("img");
-  const lost = figure.querySelector("p");
-  let after = 0;
-  for (;;) {
-    let ok = false;
-    try {
-      const reply = await fetch(`/live.jpg?after=${after}`, {
-        signal: AbortSignal.timeout(PATIENCE_MS),
-      });
-      if (reply.status === 200) {
-        after = reply.headers.get("X-Frame-Time");
-        const previous = image.src;
-        image.src = URL.createObjectURL(await reply.blob());
-        URL.revokeObjectURL(previous);
-        await image.decode();
-        ok = true;
-      }
-    } catch {
-      // Shown below as a lost picture.
-    }
-    image.hidden = !ok;
-    lost.hidden = ok;
-    await new Promise((go) => (ok ? requestAnimationFrame(go) : setTimeout(go, RETRY_MS)));
+async function next(after) {
+  const reply = await fetch(`/live.jpg?after=${after}`, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  if (reply.status !== 200) return null;
+  const previous = image.src;
+  image.src = URL.createObjectURL(await reply.blob());
+  URL.revokeObjectURL(previous);
+  await image.decode();
+  return reply.headers;
+}
+
+async function run() {
+  for (let after = 0; ; ) {
+    const headers = await next(after).catch(() => null);
+    const hints = headers?.get("X-Hints").split(",") ?? [];
+    after = headers?.get("X-Frame-Time") ?? after;
+    image.hidden = !headers;
+    figure.querySelector("p").hidden = Boolean(headers);
+    for (const hint of figure.querySelectorAll("[data-hint]")) hint.hidden = !hints.includes(hint.dataset.hint);
+    await pause(!headers ? RETRY_MS : document.querySelector(".panel") ? SMALL_PAUSE_MS : 0);
   }
 }
+
+run();

@@ -1,0 +1,47 @@
+"""What the home screen must not let a clinic forget."""
+
+from dataclasses import dataclass
+
+from clinic import work_lists
+from clinic.status import days_of_disk
+from clinic.sync import days_without_backup
+from clinic.verify import problems
+from store.damage import UNSOUND, stores_set_aside
+from store.database import Store
+
+_BACKUP_DAYS = 7
+DISK_DAYS = 120
+
+
+@dataclass(frozen=True)
+class Alerts:
+    """Each is None or 0 while all is well."""
+
+    overdue: int
+    due: int
+    unassigned: int
+    conflicts: int
+    days_without_backup: int | None
+    days_of_disk: int | None
+    damage: bool
+    set_aside: int
+
+
+def alerts(store: Store) -> Alerts:
+    unsaved, disk = days_without_backup(store), days_of_disk(store)
+    return Alerts(
+        work_lists.count_overdue(store),
+        due=work_lists.count(store, "due"),
+        unassigned=work_lists.count(store, "unassigned"),
+        conflicts=work_lists.count(store, "conflicts"),
+        days_without_backup=unsaved if unsaved and unsaved >= _BACKUP_DAYS else None,
+        days_of_disk=disk if disk < DISK_DAYS else None,
+        damage=is_damaged(store),
+        set_aside=len(stores_set_aside(store.folder)),
+    )
+
+
+def is_damaged(store: Store) -> bool:
+    lacking = store.value("SELECT 1 FROM lacking")
+    other = [line for line in problems(store) if not line.startswith("image")]
+    return bool(lacking or other or (store.folder / UNSOUND).exists())

@@ -1,0 +1,123 @@
+"""Entering a diagnosis, which makes a lesion's covered captures cases."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from clinic import entries, lesions
+from clinic.audit import Action, Clinician, commit
+from clinic.inspection import faults_of
+from clinic.lesions import GROUP, Chart
+from clinic.pictures import Pictures
+from pipeline.errors import RecordError
+from pipeline.names import Fault
+from store import changes
+from store.change import heads
+from store.database import Store
+from store.records import EXCISE, Diagnosis
+from store.vocabulary import read_diagnosis
+
+STABLE_DAYS = 365
+BEDSIDE_CONFIRMATIONS = ("histopathology", "follow-up", "confocal microscopy", "expert consensus")
+
+
+@dataclass(frozen=True)
+class Entered:
+    diagnosis: Diagnosis
+    clinician: str
+    time: str
+    stands: bool  # nothing has corrected it
+
+
+def history(store: Store, lesion: str) -> list[Entered]:
+    """Latest first. Two that stand and differ are a conflict."""
+    found = []
+    for member in store.column(f"SELECT id FROM {GROUP}", lesion):
+        past = changes.history(store, Diagnosis, member)
+        found += [
+            Entered(each.record, each.said["clinician"], each.said["time"], each in heads(past))
+            for each in reversed(past)
+            if isinstance(each.record, Diagnosis)
+        ]
+    return sorted(found, key=lambda each: not each.stands)
+
+
+def usual_malignancy(diagnosis: str) -> str:
+    return read_diagnosis(diagnosis).malignancy
+
+
+def days_followed(chart: Chart) -> int:
+    days = [entries.day_of(each.taken_at) for each in chart.captures if each.taken_at]
+    return (days[-1] - days[0]).days if days else 0
+
+
+def usual_cover(pictures: Pictures, chart: Chart) -> set[str]:
+    """What is covered already or else the good captures of the last visit before the biopsy."""
+    if covered := {each.id for each in chart.captures if each.covered}:
+        return covered
+    biopsy = chart.decision.day if chart.decision and chart.decision.action == EXCISE else None
+    days = {
+        each.id: entries.day_of(each.taken_at).isoformat()
+        for each in chart.captures
+        if each.taken_at
+    }
+    last = max((day for day in days.values() if not biopsy or day <= biopsy), default=None)
+    visit = [capture for capture, day in days.items() if day == last]
+    good = {c for c in visit if not {*faults_of(pictures.analysis(c))} - {Fault.GLARE}}
+    return good or {*visit[-1:]}
+
+
+def diagnose(
+    store: Store,
+    lesion: str,
+    by: Clinician,
+    *,
+    diagnosis: str,
+    confirmed_by: str | None,
+    covers: Collection[str],
+    malignancy: str = "",
+    subtype: str = "",
+) -> None:
+    """Enter or correct a diagnosis, which also settles a conflict. With no `confirmed_by` it is
+    one clinician's impression, and the lesion is not searchable."""
+    if not diagnosis:
+        raise RecordError("choose a diagnosis")
+    if confirmed_by not in (*BEDSIDE_CONFIRMATIONS, None):
+        raise RecordError("choose how it was confirmed")
+    meaning = read_diagnosis(diagnosis, malignancy, entries.line(subtype, 120))
+    with store.transaction():
+        chart = lesions.chart(store, lesion)
+        if confirmed_by == "follow-up":
+            if meaning.malignancy != "benign":
+                raise RecordError("follow-up can only confirm a benign lesion")
+            if days_followed(chart) < STABLE_DAYS:
+                raise RecordError("follow-up confirms only with photographs twelve months apart")
+        if confirmed_by and chart.captures and not {*covers} & {c.id for c in chart.captures}:
+            raise RecordError("choose at least one photograph that the diagnosis covers")
+        lesion = chart.lesion.id
+        diagnosed = store.column(f"SELECT id FROM diagnoses WHERE id IN {GROUP}", lesion) or [
+            lesion
+        ]
+        commit(
+            store,
+            by,
+            Action.DIAGNOSED,
+            lesion,
+            *(Diagnosis(each, confirmed_by=confirmed_by, **vars(meaning)) for each in diagnosed),
+            *(
+                replace(c, covered=c.id in covers)
+                for c in chart.captures
+                if c.covered != (c.id in covers)
+            ),
+        )
+
+
+def settle(store: Store, lesion: str, verdict: Sequence[str], by: Clinician) -> None:
+    """End a conflict in favour of one of the diagnoses that stand."""
+    with store.transaction():
+        lesion = lesions.root(store, lesion).id
+        standing = [each.diagnosis for each in history(store, lesion) if each.stands]
+        if not (chosen := [each for each in standing if each.verdict == tuple(verdict)]):
+            raise RecordError("choose a diagnosis")
+        best = max(chosen, key=lambda each: each.precedence)
+        records = {replace(best, id=each.id) for each in standing}
+        commit(store, by, Action.DIAGNOSED, lesion, *records)

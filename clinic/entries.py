@@ -1,0 +1,46 @@
+"""What clinicians type, checked and put into one form."""
+
+import re
+import unicodedata
+from datetime import date, datetime
+
+from pipeline.errors import RecordError
+
+
+def line(text: str, longest: int) -> str:
+    """One line of text, without stray spaces or invisible characters."""
+    words = unicodedata.normalize("NFC", text).split()
+    text = " ".join(filter(None, ("".join(filter(str.isprintable, word)) for word in words)))
+    if len(text) > longest:
+        raise RecordError("that is longer than %(most)s characters", most=longest)
+    return text
+
+
+def day(text: str) -> date:
+    """A date with its day first, or in the ISO order."""
+    parts = re.split(r"[-/. ]+", text.strip())
+    if len(parts) == 1 and len(parts[0]) == 8:
+        parts = [parts[0][:2], parts[0][2:4], parts[0][4:]]
+    if len(parts[0]) != 4:
+        parts.reverse()
+    try:
+        year, month, number = map(int, parts)
+        found = date(year + 2000 * (len(parts[0]) == 2), month, number)
+        if 2000 <= found.year < 2100:
+            return found
+    except (ValueError, OverflowError):
+        pass
+    raise RecordError("write the date as day/month/year, such as 31/01/2027")
+
+
+def number(text: str, least: float, most: float) -> float:
+    if re.fullmatch(r"[0-9]{1,6}([.,][0-9]{1,20})?", text := text.strip()):
+        value = float(text.replace(",", "."))
+        if least <= value <= most:
+            return value
+    raise RecordError("enter a number from %(least)s to %(most)s", least=least, most=most)
+
+
+def day_of(time: str) -> date:
+    """The local day of a stored time."""
+    return datetime.fromisoformat(time).astimezone().date()

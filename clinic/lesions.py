@@ -1,0 +1,156 @@
+"""A patient's lesions: where each is, what was noted and what was decided."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from clinic import entries, patients
+from clinic.audit import Action, Clinician, commit
+from pipeline.errors import RecordError
+from store.database import Store
+from store.records import (
+    ACTIONS,
+    EXCISE,
+    FOLLOW_UP,
+    NO_ACTION,
+    Capture,
+    Decision,
+    Diagnosis,
+    Lesion,
+    Note,
+    Patient,
+    now,
+    random_id,
+)
+from store.sites import SITES
+
+GROUP = "(SELECT id FROM lesions WHERE root = ?1)"
+_LONGEST_NOTE = 1000  # characters
+
+
+@dataclass(frozen=True)
+class Summary:
+    lesion: Lesion
+    label: str  # its number, and a letter where two devices gave out the same one
+    last: Capture | None
+    diagnosis: Diagnosis | None
+    disputed: bool
+    decision: Decision | None
+
+
+@dataclass(frozen=True)
+class Chart(Summary):
+    patient: Patient
+    captures: list[Capture]  # earliest first
+    notes: list[Note]
+    merged: list[Lesion]
+
+
+def root(store: Store, lesion: str | None) -> Lesion:
+    return store.need(Lesion, store.value("SELECT root FROM lesions WHERE id = ?", lesion))
+
+
+def numbered(store: Store, patient: str) -> dict[str, str]:
+    """The patient's lesions in order, each with its label."""
+    sql = """SELECT id, number FROM lesions WHERE root = id
+        AND patient IN (SELECT id FROM patients WHERE root = ?) ORDER BY number, id"""
+    by_number = defaultdict(list)
+    for lesion, number in store.rows(sql, patient):
+        by_number[number].append(lesion)
+    return {
+        lesion: f"{number}{chr(97 + place) * (len(same) > 1)}"
+        for number, same in by_number.items()
+        for place, lesion in enumerate(same)
+    }
+
+
+def summary(store: Store, lesion: str, label: str) -> Summary:
+    latest = f"lesion IN {GROUP} AND NOT discarded ORDER BY taken_at DESC LIMIT 1"
+    ((diagnosed, disputed),) = store.rows(
+        "SELECT diagnosed, disputed FROM lesions WHERE id = ?", lesion
+    )
+    decisions = store.select(Decision, f"id IN {GROUP}", lesion)
+    return Summary(
+        store.need(Lesion, lesion),
+        label,
+        next(iter(store.select(Capture, latest, lesion)), None),
+        store.get(Diagnosis, diagnosed),
+        bool(disputed),
+        max(decisions, key=lambda each: (each.precedence, each.id), default=None),
+    )
+
+
+def of_patient(store: Store, patient: str) -> list[Summary]:
+    return [summary(store, *each) for each in numbered(store, patient).items()]
+
+
+def chart(store: Store, lesion: str) -> Chart:
+    record = root(store, lesion)
+    patient = patients.root(store, record.patient)
+    return Chart(
+        **vars(summary(store, record.id, numbered(store, patient.id)[record.id])),
+        patient=patient,
+        captures=store.select(
+            Capture, f"lesion IN {GROUP} AND NOT discarded ORDER BY taken_at", record.id
+        ),
+        notes=store.select(Note, f"lesion IN {GROUP} ORDER BY time DESC", record.id),
+        merged=store.select(Lesion, "root = ?1 AND id != ?1", record.id),
+    )
+
+
+def next_lesion(store: Store, patient: str) -> Lesion:
+    """A new lesion with the next number, not yet written."""
+    patient = patients.root(store, patient).id
+    sql = (
+        "SELECT max(number) FROM lesions WHERE patient IN (SELECT id FROM patients WHERE root = ?)"
+    )
+    return Lesion(random_id(), patient, number=(store.value(sql, patient) or 0) + 1)
+
+
+def place(store: Store, lesion: str, site: str, point: Sequence[str], by: Clinician) -> None:
+    """`point` is two shares of the body map, or two empty texts."""
+    if site not in SITES:
+        raise RecordError("tap the lesion's place, or choose its site")
+    x, y = (entries.number(share, 0, 1) if any(point) else None for share in point)
+    with store.transaction():
+        record = replace(root(store, lesion), site=site, map_x=x, map_y=y)
+        commit(store, by, Action.AMENDED, record.id, record)
+
+
+def add_note(store: Store, lesion: str, text: str, by: Clinician) -> None:
+    if not (text := entries.line(text, _LONGEST_NOTE)):
+        raise RecordError("the note is empty")
+    with store.transaction():
+        lesion = root(store, lesion).id
+        commit(store, by, Action.NOTED, lesion, Note(random_id(), lesion, text, by.id, now()))
+
+
+def decide(store: Store, lesion: str, action: str, day: str, specimen: str, by: Clinician) -> None:
+    if action not in ACTIONS:
+        raise RecordError("choose a decision")
+    today = date.today()
+    when = None if action == NO_ACTION else entries.day(day)
+    if action == FOLLOW_UP and when and when <= today:
+        raise RecordError("a follow-up must be on a later day")
+    specimen = entries.line(specimen, 40) if action == EXCISE else ""
+    with store.transaction():
+        lesion = root(store, lesion).id
+        decided = store.column(f"SELECT id FROM decisions WHERE id IN {GROUP}", lesion) or [lesion]
+        details = (action, today.isoformat(), when.isoformat() if when else None, specimen or None)
+        commit(store, by, Action.DECIDED, lesion, *(Decision(each, *details) for each in decided))
+
+
+def merge(store: Store, lesion: str, into: str, by: Clinician) -> None:
+    """Declare two of a patient's lesions one. Nothing is moved, so it can be undone."""
+    with store.transaction():
+        own, other = root(store, lesion), root(store, into)
+        if own == other or patients.root(store, own.patient) != patients.root(store, other.patient):
+            raise RecordError("choose another lesion of the same patient")
+        commit(store, by, Action.MERGED, own.id, replace(own, alias_of=other.id))
+
+
+def unmerge(store: Store, lesion: str, by: Clinician) -> None:
+    with store.transaction():
+        parted = (x for x in (store.need(Lesion, lesion), root(store, lesion)) if x.alias_of)
+        commit(store, by, Action.UNMERGED, lesion, *{replace(x, alias_of=None) for x in parted})

@@ -1,0 +1,135 @@
+"""Patients: the clinic's code, and little else."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from clinic import entries
+from clinic.audit import Action, Clinician, commit
+from pipeline.errors import RecordError
+from store.database import Store
+from store.records import Capture, Consent, Lesion, Patient, random_id
+
+_FOUND = 30
+_GROUP = "(SELECT id FROM patients WHERE root = ?1)"
+
+
+@dataclass(frozen=True)
+class Found:
+    patient: Patient
+    lesions: int
+
+
+def root(store: Store, patient: str | None) -> Patient:
+    """The patient, or the one that they have been merged into."""
+    return store.need(Patient, store.value("SELECT root FROM patients WHERE id = ?", patient))
+
+
+def merged_into(store: Store, patient: str) -> list[Patient]:
+    return store.select(Patient, "root = ?1 AND id != ?1", patient)
+
+
+def namesakes(store: Store, patient: Patient) -> list[Patient]:
+    """Others with the same code, which another device made."""
+    return store.select(Patient, "code = ? AND root = id AND id != ?", patient.code, patient.id)
+
+
+def find(store: Store, text: str) -> list[Found]:
+    """Those whose code holds the text, best first; with no text, the latest to be seen."""
+    if code := as_code(text):
+        sql = """SELECT root FROM patients WHERE instr(code, ?1)
+            ORDER BY code != ?1, instr(code, ?1) > 1, code LIMIT ?2"""
+    else:
+        sql = """SELECT root FROM (SELECT about, time FROM events ORDER BY time DESC LIMIT 2000)
+            JOIN patients ON id = about WHERE ?1 = '' GROUP BY 1 ORDER BY max(time) DESC LIMIT ?2"""
+    count = f"SELECT count(*) FROM lesions WHERE patient IN {_GROUP} AND root = id"
+    return [
+        Found(store.need(Patient, each), store.value(count, each))
+        for each in dict.fromkeys(store.column(sql, code, _FOUND))
+    ]
+
+
+def with_code(store: Store, code: str) -> str:
+    """The id of the one patient who has it."""
+    found = store.column("SELECT DISTINCT root FROM patients WHERE code = ?", as_code(code))
+    if len(found) != 1:
+        raise RecordError(f"{len(found)} patients have the code {code}")
+    return str(found[0])
+
+
+def as_code(text: str) -> str:
+    return entries.line(text, 32).upper()
+
+
+def save(
+    store: Store, patient: str | None, code: str, initials: str, birth_year: str, by: Clinician
+) -> Patient:
+    """Add a patient, or amend one."""
+    if not (code := as_code(code)):
+        raise RecordError("a patient needs a code")
+    year = int(entries.number(birth_year, 1900, date.today().year)) if birth_year.strip() else None
+    with store.transaction():
+        was = store.need(Patient, patient) if patient else Patient(random_id(), "")
+        record = replace(
+            was, code=code, initials=entries.line(initials, 8).upper() or None, birth_year=year
+        )
+        if code != was.code and store.value(
+            "SELECT 1 FROM patients WHERE code = ? AND root != ?", code, was.id
+        ):
+            raise RecordError("another patient has the code %(code)s", code=code)
+        if record != was:
+            commit(store, by, Action.AMENDED if patient else Action.CREATED, record.id, record)
+    return record
+
+
+def consents(store: Store, patient: str) -> bool:
+    """Whether they have agreed to sharing. Among merged records, one refusal decides."""
+    return bool(store.value(f"SELECT min(given) FROM consents WHERE id IN {_GROUP}", patient))
+
+
+def set_consent(store: Store, patient: str, given: bool, by: Clinician) -> None:
+    with store.transaction():
+        patient = root(store, patient).id
+        asked = {patient, *store.column(f"SELECT id FROM consents WHERE id IN {_GROUP}", patient)}
+        commit(store, by, Action.CONSENT, patient, *(Consent(each, given) for each in asked))
+
+
+def merge(store: Store, patient: str, into: str, by: Clinician) -> None:
+    """Declare two records one person. Nothing is moved, so it can be undone."""
+    with store.transaction():
+        own, other = root(store, patient), root(store, into)
+        if own == other:
+            raise RecordError("choose two different records")
+        commit(store, by, Action.MERGED, own.id, replace(own, alias_of=other.id))
+
+
+def unmerge(store: Store, patient: str, by: Clinician) -> None:
+    with store.transaction():
+        record, old_root = store.need(Patient, patient), root(store, patient)
+        across = """root != id AND (patient = ?1) != (
+            (SELECT patient FROM lesions AS target WHERE target.id = lesions.root) = ?1)
+            AND patient IN (SELECT id FROM patients WHERE root = ?2)"""
+        parted = [
+            replace(x, alias_of=None) for x in store.select(Lesion, across, patient, old_root.id)
+        ]
+        ring = [replace(old_root, alias_of=None)] if old_root.alias_of else []
+        commit(store, by, Action.UNMERGED, patient, replace(record, alias_of=None), *ring, *parted)
+
+
+def overviews(store: Store, patient: str) -> list[Capture]:
+    where = f"overview_of IN {_GROUP} AND NOT discarded ORDER BY taken_at DESC"
+    return store.select(Capture, where, patient)
+
+
+def everything_of(store: Store, patient: str) -> list[str]:
+    """The ids of the patient's records, lesions and captures, discarded ones too."""
+    lesions = f"SELECT id FROM lesions WHERE patient IN {_GROUP}"
+    captures = f"SELECT id FROM captures WHERE lesion IN ({lesions}) OR overview_of IN {_GROUP}"
+    return store.column(f"SELECT id FROM {_GROUP} UNION {lesions} UNION {captures}", patient)
+
+
+def imported_lesions(store: Store, patient: str) -> list[Lesion]:
+    """Those that an imported table gave to one of the patient's codes."""
+    where = """source_patient NOT NULL
+        AND upper(substr(source_patient, instr(source_patient, '/') + 1)) = ?"""
+    codes = store.column("SELECT DISTINCT code FROM patients WHERE root = ?", patient)
+    return [lesion for code in codes for lesion in store.select(Lesion, where, code)]

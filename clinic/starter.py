@@ -1,0 +1,113 @@
+"""A starter atlas: public collections on a stick, with signatures and licences, and no key."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from clinic.audit import Clinician
+from clinic.bulk import Progress, in_parallel, no_progress
+from clinic.import_plan import Entry, Plan, plan_import
+from clinic.importing import Summary, import_collection
+from clinic.signatures import derive
+from pipeline.codec import read_file
+from pipeline.errors import LesionaryError, StickError
+from pipeline.model import load_model
+from store import signature_file, tables
+from store.database import Store
+from store.derived import Derived, Source
+from store.durable import shelved, stick_errors
+from store.folders import folders_in, printable
+from store.labels import Skipped
+
+FOLDER = "Lesionary starter"
+
+
+def add_to_starter(
+    mount: Path, collection: Path, labels: Path | None = None, progress: Progress = no_progress
+) -> Summary:
+    """Put one collection on the stick, in place of any of its name. It appears only when whole."""
+    if not mount.is_dir():
+        raise StickError("there is no stick at %(path)s", path=mount)
+    with TemporaryDirectory() as empty, Store(Path(empty)) as store:
+        plan = plan_import(store, collection, labels=labels)
+    folder = mount / FOLDER / _fit_for_fat(plan.collection)
+    if collection.resolve().is_relative_to(folder.resolve()):
+        raise StickError(f"{collection} is already part of the starter atlas")
+    draft = folder.with_name(f".{folder.name}")
+    with stick_errors():
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        summary = _write(plan, draft, progress)
+        if summary.added:
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
+        else:
+            shutil.rmtree(draft)
+        os.sync()
+    return summary
+
+
+def _write(plan: Plan, folder: Path, progress: Progress) -> Summary:
+    summary, model = Summary(skipped=list(plan.skipped)), load_model()
+    entries = list({entry.row.sha256: entry for entry in plan.entries}.values())
+    records: list[dict[str, object]] = []
+
+    def describe(entry: Entry) -> tuple[bytes, Derived]:
+        file = read_file(entry.row.path)
+        return file, derive(model, Source(file))
+
+    def copied() -> Iterator[tuple[str, Derived]]:
+        for done, (entry, result) in enumerate(in_parallel(describe, entries), 1):
+            label = entry.row.label
+            if isinstance(result, LesionaryError):
+                summary.skipped.append(Skipped(label.line, label.image, result.text))
+            else:
+                path = shelved(folder / "images", done, _fit_for_fat(entry.row.path.name))
+                path = path.with_stem(f"{path.stem}-{done}") if path.exists() else path
+                path.write_bytes(result[0])
+                records.append({"image": path.relative_to(folder), **_record(entry)})
+                yield entry.row.sha256, result[1]
+            progress(done, len(entries))
+
+    signature_file.write(folder / signature_file.NAME, copied())
+    summary.added = len(records)
+    if records:
+        tables.write(folder / "labels.csv", records)
+    return summary
+
+
+def _record(entry: Entry) -> dict[str, object]:
+    label, diagnosis = entry.row.label, entry.diagnosis
+    return {
+        "lesion_id": label.lesion,
+        "patient_id": label.patient,
+        **{name: value for name, value in vars(diagnosis).items() if name != "id"},
+        **{name: getattr(label, name) for name in ("site", "age", "sex", "fold", "licence")},
+        "attribution": label.credit,
+    }
+
+
+def _fit_for_fat(name: str) -> str:
+    return re.sub(r'[\x00-\x1f"*/:<>?\\|]', "_", printable(name)).strip(". ") or "_"
+
+
+def collections_on(mount: Path) -> list[Path]:
+    return folders_in(mount / FOLDER)
+
+
+def load_starter(
+    store: Store, mount: Path, by: Clinician, progress: Progress = no_progress
+) -> Summary:
+    if not (folders := collections_on(mount)):
+        raise StickError("this stick holds no starter atlas")
+    total = Summary()
+    for folder in folders:
+        summary = import_collection(
+            store, plan_import(store, folder, progress=progress), by, progress
+        )
+        for name, value in vars(summary).items():
+            setattr(total, name, getattr(total, name) + value)
+    return total

@@ -1,0 +1,169 @@
+"""Two-way sync with a stick, which is also the backup. It can be cut off at any moment."""
+
+import fcntl
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from clinic import erasure, work_lists
+from clinic.audit import Action, Clinician, log
+from clinic.bulk import Progress, in_parallel, no_progress
+from clinic.priority import give_way
+from pipeline.errors import LesionaryError, StickError
+from store import bundles
+from store.bundle_format import Bundle, DamagedBundleError
+from store.database import Store
+from store.durable import stick_errors
+from store.keys import keyring
+from store.records import now
+from store.scrub import scrub
+from store.stick import Copy, Stick
+
+RECHECKED = 24 * 10**6  # bytes of the stick that each sync reads again
+
+
+@dataclass
+class Report:
+    changes_received: int = 0
+    bundles_read: int = 0
+    bundles_written: int = 0
+    bundles_checked: int = 0
+    repaired: int = 0
+    damaged: int = 0  # and held by some other device only
+    conflicts: int = 0
+
+
+def sync(
+    store: Store,
+    mount: Path,
+    by: Clinician,
+    progress: Progress = no_progress,
+    *,
+    check_all: bool = False,
+) -> Report:
+    if not (keys := keyring(store)):
+        raise StickError("this device has no clinic key yet: make one, or enter the recovery code")
+    with (store.folder / "sync.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with stick_errors():
+            run = _Run(store, Stick(mount, keys), progress)
+            try:
+                run.receive()
+                erasure.erase_orphans(store, by)
+            finally:
+                scrub(store)
+            if bundles.has_loose_changes(store):
+                log(store, by, Action.SYNCED)
+            bundles.bundle_loose_changes(store)
+            run.recheck(float("inf") if check_all else RECHECKED)
+            run.send()
+        run.report.conflicts = work_lists.count(store, "conflicts")
+        with store.transaction():
+            store.set_setting("backed_up_to", store.setting("bundled_to"))
+            store.set_setting("last_sync", json.dumps({"time": now(), **asdict(run.report)}))
+    return run.report
+
+
+def days_without_backup(store: Store) -> int | None:
+    """The age of the oldest work here that no stick holds, if there is any."""
+    sql = """SELECT content FROM changes WHERE rowid > ? AND writer = ? AND content NOT NULL
+        AND kind NOT IN ('events', 'showings', 'adoptions') ORDER BY rowid LIMIT 1"""
+    oldest = store.value(sql, store.setting("backed_up_to") or 0, store.device)
+    return (
+        oldest and abs(datetime.now(UTC) - datetime.fromisoformat(json.loads(oldest)["time"])).days
+    )
+
+
+class _Run:
+    def __init__(self, store: Store, stick: Stick, progress: Progress) -> None:
+        self._store, self._stick, self._progress = store, stick, progress
+        self._read: set[str] = set()  # paths
+        self._damaged = {copy.path for copy in stick.copies if copy.flagged}
+        self.report = Report()
+
+    def receive(self) -> None:
+        held = bundles.states(self._store)
+        self._take([copy for copy in self._stick.copies if copy.bundle not in held])
+        # Another state may tell of an erasure, or hold an image that has rotted here.
+        held = bundles.states(self._store)
+        differing = (c for c in self._stick.copies if held.get(c.bundle, c.state) != c.state)
+        self._take([copy for copy in differing if copy.path not in self._read])
+
+    def _take(self, copies: list[Copy]) -> None:
+        def read(copy: Copy) -> Bundle | None:
+            try:
+                return self._stick.read(copy)
+            except DamagedBundleError:
+                return None
+
+        for done, (copy, bundle) in enumerate(in_parallel(read, copies, ahead=2), 1):
+            give_way(self._store)
+            self._read.add(copy.path)
+            try:
+                if not isinstance(bundle, Bundle):
+                    raise DamagedBundleError
+                self.report.changes_received += bundles.unpack(self._store, bundle)
+                self.report.bundles_read += 1
+            except DamagedBundleError:
+                self._flag(copy)
+            self._progress(done, len(copies))
+
+    def _flag(self, copy: Copy) -> None:
+        self._damaged.add(copy.path)
+        self._stick.flag(copy)
+
+    def recheck(self, budget: float) -> None:
+        """Each sync goes on from where the last stopped, round and round."""
+        last = self._store.setting("rechecked") or ""
+        waiting = (c for c in self._stick.copies if c.path not in self._read and not c.flagged)
+        for copy in sorted(waiting, key=lambda copy: (copy.bundle <= last, copy.bundle)):
+            if budget <= 0:
+                break
+            give_way(self._store)
+            try:
+                budget -= max(self._stick.check(copy), RECHECKED // 200)
+            except DamagedBundleError:
+                self._flag(copy)
+            self.report.bundles_checked += 1
+            last = copy.bundle
+        with self._store.transaction():
+            self._store.set_setting("rechecked", last)
+
+    def send(self) -> None:
+        store, stick = self._store, self._stick
+        held, key, markers = bundles.states(store), keyring(store)[0], bundles.with_markers(store)
+        good, outdated = set(), defaultdict(list)
+        for copy in stick.copies:
+            if (copy.key, copy.state) == (
+                key,
+                held.get(copy.bundle),
+            ) and copy.path not in self._damaged:
+                good.add(copy.bundle)
+            else:
+                outdated[copy.bundle].append(copy)
+        self.report.damaged = len(outdated.keys() - held.keys())
+        # Should the stick fill up or be pulled, erasures have gone first.
+        missing = sorted(held.keys() - good, key=lambda b: (b not in markers, b not in outdated))
+        stick.prepare()
+
+        def write(bundle: str) -> Path:
+            give_way(store)
+            packed = bundles.pack(store, bundle)
+            return stick.write(packed, bundles.state_of(packed))
+
+        def remove_old(bundle: str, kept: Path | None = None) -> None:
+            self.report.repaired += any(copy.path in self._damaged for copy in outdated[bundle])
+            for copy in outdated[bundle]:
+                stick.remove(copy, but=kept)
+
+        for bundle in good & outdated.keys():
+            remove_old(bundle)
+        for done, (bundle, path) in enumerate(in_parallel(write, missing, ahead=2), 1):
+            if isinstance(path, LesionaryError):
+                raise path
+            remove_old(bundle, path)
+            self.report.bundles_written += 1
+            self._progress(done, len(missing))
+        stick.confirm_present()

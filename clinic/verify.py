@@ -1,0 +1,121 @@
+"""Check every stored record and image, or a night's share of them."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from itertools import groupby
+
+from clinic.bulk import Progress, no_progress
+from clinic.priority import give_way
+from clinic.status import last, status
+from pipeline.errors import StoreError
+from pipeline.model import signature_version
+from pipeline.signature import is_well_formed
+from store import images
+from store.bundle_format import MALFORMED
+from store.change import COLUMNS, Change, outcome, sha256
+from store.damage import UNSOUND
+from store.database import Store, is_damage
+from store.records import KINDS, now
+from store.scrub import scrub
+
+# Records and images are checked in 256 slices, by the first two digits of their ids.
+_EDGES = ["", *(f"{number:02x}" for number in range(1, 256)), "\U0010ffff"]
+NIGHTLY_SLICES = 9  # so all of them in a month
+
+
+@dataclass
+class Findings:
+    changes: int = 0
+    images: int = 0
+    problems: list[str] = field(default_factory=list)
+    unsound: bool = False  # the file itself is damaged
+
+
+def verify(store: Store, progress: Progress = no_progress, *, share: bool = False) -> Findings:
+    found = Findings()
+    try:
+        first = (store.setting("verified_to") or 0) if share else 0
+        slices = [(first + step) % 256 for step in range(NIGHTLY_SLICES if share else 256)]
+        if not share or 0 in slices:
+            faults = [line for line in store.column("PRAGMA integrity_check(20)") if line != "ok"]
+            found.problems, found.unsound = faults, bool(faults)
+        for done, number in enumerate([] if found.unsound else slices, 1):
+            span = _EDGES[number : number + 2]
+            with store.db.atomic():  # one instant
+                found.problems += _check_records(store, span, found)
+            found.problems += _check_images(store, span, found)
+            progress(done, len(slices))
+        if not found.unsound:
+            scrub(store)
+            with store.transaction():
+                store.set_setting("verified_to", (slices[-1] + 1) % 256)
+                # A share that finds nothing does not clear what another has found.
+                if found.problems or not share or not problems(store):
+                    store.set_setting("last_verify", json.dumps({"time": now(), **asdict(found)}))
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        found.problems.append(str(error))
+        found.unsound = True
+    if found.unsound:
+        (store.folder / UNSOUND).touch()
+    return found
+
+
+def check_tables(store: Store) -> None:
+    """A quick proof, after a migration, that a sample of the records still matches the log."""
+    found = Findings()
+    for number in range(0, 256, 64):
+        for problem in _check_records(store, _EDGES[number : number + 2], found):
+            if problem not in problems(store):
+                raise StoreError(problem)
+    status(store)
+
+
+def problems(store: Store) -> list[str]:
+    """What the last check found."""
+    found: list[str] = last(store, "verify").get("problems", [])
+    return found
+
+
+def _check_records(store: Store, span: list[str], found: Findings) -> Iterator[str]:
+    sql = f"""SELECT {COLUMNS}, hash FROM changes WHERE subject >= ? AND subject < ?
+        ORDER BY subject, kind"""
+    expected = set()
+    for (table, subject), group in groupby(store.rows(sql, *span), lambda row: row[5:7]):
+        log = [(Change(*row[:-1]), row[-1]) for row in group]
+        found.changes += len(log)
+        expected.add((table, subject))
+        try:
+            if any(
+                c.hash != h or (c.content and sha256(c.content) != c.content_hash) for c, h in log
+            ):
+                yield f"a change to {table} {subject} does not match its hash"
+            elif (outcome([c for c, _ in log]) or [None])[0] != store.get(KINDS[table], subject):
+                yield f"{table} {subject} differs from its log"
+        except MALFORMED:
+            yield f"a change to {table} {subject} cannot be read"
+    for table in KINDS:
+        for subject in store.column(f"SELECT id FROM {table} WHERE id >= ? AND id < ?", *span):
+            if (table, subject) not in expected:
+                yield f"{table} {subject} is not in the log"
+    sql = """SELECT capture, signature FROM signatures
+        WHERE capture >= ? AND capture < ? AND version = ?"""
+    for capture, signature in store.rows(sql, *span, signature_version(store.model)):
+        if not is_well_formed(signature):
+            yield f"the signature of capture {capture} is damaged"
+
+
+def _check_images(store: Store, span: list[str], found: Findings) -> Iterator[str]:
+    for name in store.column(
+        "SELECT DISTINCT file FROM changes WHERE file >= ? AND file < ?", *span
+    ):
+        give_way(store)
+        found.images += 1
+        if images.intact(store, name) is None:
+            with store.transaction():
+                images.mark_lacking(store, name)
+            if store.value("SELECT 1 FROM lacking WHERE sha256 = ?", name):
+                yield f"image {name} is missing or damaged; a sync with a good copy mends it"

@@ -1,0 +1,51 @@
+"""What the kernel says of the hardware, and what the daemon says to systemd."""
+
+import os
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+SYS = Path("/sys/class")
+
+
+def _read(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text().strip()
+    return ""
+
+
+def boot_id() -> str:
+    return _read(Path("/proc/sys/kernel/random/boot_id"))
+
+
+def temperature() -> float | None:
+    """Of the processor, in degrees Celsius."""
+    reading = _read(SYS / "thermal/thermal_zone0/temp")
+    return int(reading) / 1000 if reading else None
+
+
+def under_voltage() -> bool | None:
+    """None off a Pi."""
+    for sensor in SYS.glob("hwmon/*"):
+        if _read(sensor / "name") == "rpi_volt":
+            return _read(sensor / "in0_lcrit_alarm") == "1"
+    return None
+
+
+def screens() -> list[str]:
+    """The best mode of each connected screen."""
+    connected = (each for each in SYS.glob("drm/*") if _read(each / "status") == "connected")
+    return [_read(each / "modes").partition("\n")[0] for each in connected]
+
+
+def has_touch() -> bool:
+    direct = 2  # the kernel's INPUT_PROP_DIRECT
+    return any(int(_read(each) or "0", 16) & direct for each in SYS.glob("input/*/properties"))
+
+
+def tell_systemd(message: str) -> None:
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as line:
+            line.sendto(
+                message.encode(), address.replace("@", "\0", 1) if address[0] == "@" else address
+            )

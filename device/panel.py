@@ -1,0 +1,73 @@
+"""The button and the LED on the Pi's header."""
+
+import time
+from collections.abc import Callable
+from enum import Enum
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+BUTTON_PIN, LED_PIN = 17, 27  # BCM numbers
+HOLD_SECONDS = 4.0
+_BOUNCE = 0.03  # seconds
+_HEADER_CHIPS = ("pinctrl-rp1", "pinctrl-bcm2711")  # Pi 5 and Pi 4; their numbers have moved
+
+
+class Light(Enum):
+    """Seconds on and off."""
+
+    READY = (1.0, 0.0)
+    BUSY = (0.1, 0.1)
+    FAULT = (0.15, 1.35)
+
+
+def header_chip() -> int | None:
+    """The number of the GPIO chip behind the 40-pin header, on a Pi."""
+    chips = sorted(Path("/dev").glob("gpiochip*"))
+    if not chips or find_spec("lgpio") is None:
+        return None
+    import lgpio
+
+    for number in (int(chip.name.removeprefix("gpiochip")) for chip in chips):
+        handle = lgpio.gpiochip_open(number)
+        label = lgpio.gpio_get_chip_info(handle)[3]
+        lgpio.gpiochip_close(handle)
+        if label in _HEADER_CHIPS:
+            return number
+    return None
+
+
+class Panel:
+    def __init__(
+        self, pins: Any, pressed: Callable[[], None], held: Callable[[float], None]
+    ) -> None:
+        """`pins` is a gpiozero pin factory. `held` is told when the long press began."""
+        from gpiozero import LED, Button
+
+        self._button = Button(
+            BUTTON_PIN, bounce_time=_BOUNCE, hold_time=HOLD_SECONDS, pin_factory=pins
+        )
+        self._button.when_pressed = lambda: pressed()
+        self._button.when_held = lambda: held(time.monotonic() - self._button.pressed_time)
+        self._led = LED(LED_PIN, pin_factory=pins)
+        self._light: Light | None = None
+
+    @classmethod
+    def find(cls, pressed: Callable[[], None], held: Callable[[float], None]) -> "Panel | None":
+        if (chip := header_chip()) is None:
+            return None
+        from gpiozero.pins.lgpio import LGPIOFactory
+
+        return cls(LGPIOFactory(chip), pressed, held)
+
+    def show(self, light: Light) -> None:
+        if light is not self._light:
+            self._light = light
+            if light is Light.READY:
+                self._led.on()
+            else:
+                self._led.blink(*light.value)
+
+    def close(self) -> None:
+        self._button.close()
+        self._led.close()

@@ -1,0 +1,89 @@
+"""Commands for accounts and the clinic's key."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from lesionary.terminal import PATH, say
+
+_REPLACED = "It replaces the earlier key. Give it to every device, and sync every stick."
+
+
+def _read_pin() -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt("PIN", hide_input=True, confirmation_prompt=True, err=True))
+    return sys.stdin.readline(100).strip()
+
+
+@click.group()
+def user() -> None:
+    """Clinicians' accounts on this device."""
+
+
+@user.command()
+@click.argument("name")
+@click.option("--admin", is_flag=True, help="May also manage accounts, import, export and erase.")
+@click.pass_obj
+def add(data: Path, name: str, admin: bool) -> None:
+    """Add an account. Its PIN, of 4 to 12 digits, comes from standard input."""
+    from clinic.accounts import add_account
+    from clinic.audit import CONSOLE
+    from store.database import Store
+
+    with Store(data, simulated=None) as store:
+        add_account(store, name, _read_pin(), CONSOLE, admin=admin)
+    say(f"Added {name}")
+
+
+@user.command()
+@click.argument("name")
+@click.pass_obj
+def pin(data: Path, name: str) -> None:
+    """Give an account a new PIN, from standard input."""
+    from clinic.accounts import set_pin
+    from clinic.audit import CONSOLE
+    from store.database import Store
+
+    with Store(data, simulated=None) as store:
+        set_pin(store, name, _read_pin(), CONSOLE)
+    say(f"{name} has a new PIN")
+
+
+@click.group()
+def key() -> None:
+    """The clinic's key, which encrypts every stick."""
+
+
+@key.command()
+@click.argument("file", type=PATH)
+@click.pass_obj
+def new(data: Path, file: Path) -> None:
+    """Make a key, adopt it, and write its recovery code to FILE."""
+    from clinic.audit import CONSOLE
+    from clinic.recovery import new_key_file
+    from store.database import Store
+
+    with Store(data, simulated=None) as store:
+        replaced = new_key_file(store, file, CONSOLE)
+    say(f"The recovery code is in {file}. Keep it on paper, and never on a stick.")
+    if replaced:
+        say(_REPLACED)
+
+
+@key.command()
+@click.argument("file", type=PATH)
+@click.pass_obj
+def use(data: Path, file: Path) -> None:
+    """Adopt the key whose recovery code is in FILE."""
+    from clinic.audit import CONSOLE
+    from clinic.recovery import use_key_file
+    from store.database import Store
+
+    with Store(data, simulated=None) as store:
+        say(
+            _REPLACED if use_key_file(store, file, CONSOLE) else "This device has the clinic's key."
+        )
+
+
+COMMANDS = (user, key)

@@ -1,0 +1,81 @@
+"""Commands that look after the store and the hardware."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from lesionary.settings import PORT
+from lesionary.terminal import json_option, progress, say, say_json
+from pipeline.errors import DamagedStoreError
+
+
+@click.command()
+@click.option("--share", is_flag=True, help="Only the next thirtieth, as each night does.")
+@click.option("--set-aside", is_flag=True, help="Move a damaged store aside, for a restore.")
+@json_option
+@click.pass_obj
+def verify(data: Path, share: bool, set_aside: bool, as_json: bool) -> None:
+    """Check every stored record and image."""
+    from clinic.verify import Findings, verify
+    from store import damage
+    from store.database import Store
+
+    try:
+        with Store(data, simulated=None) as store, progress("Verifying") as report:
+            found = verify(store, report, share=share)
+    except DamagedStoreError as error:
+        found = Findings(problems=[str(error)], unsound=True)
+    aside = damage.set_aside(data) if found.unsound and set_aside else None
+    if as_json:
+        say_json(asdict(found))
+    else:
+        for problem in found.problems:
+            say(problem)
+        checked = f"{found.changes:,} changes and {found.images:,} images checked"
+        say(f"{checked}, {len(found.problems):,} problems")
+    if aside:
+        say(f"The store is now in {aside}. Restore with 'key use' and 'sync'.", err=True)
+    sys.exit(1 if found.problems else 0)
+
+
+@click.command()
+@click.argument("code")
+@click.confirmation_option(prompt="Erase this patient for good, on every device and stick?")
+@click.pass_obj
+def erase(data: Path, code: str) -> None:
+    """Erase the patient with this CODE: images, records and audit trail.
+
+    Damaged stores that were set aside may hold the patient too, so they are deleted.
+    """
+    from clinic.audit import CONSOLE
+    from clinic.erasure import erase_patient
+    from clinic.patients import with_code
+    from store.database import Store
+
+    with Store(data, simulated=None) as store:
+        erase_patient(store, with_code(store, code), CONSOLE)
+    say("Erased. Sync every stick and device to finish.")
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=PORT, help="Of the running daemon.")
+@click.option("--compile", "only_compile", is_flag=True, help="Only compile and try the kernels.")
+@json_option
+@click.pass_obj
+def doctor(data: Path, port: int, only_compile: bool, as_json: bool) -> None:
+    """Check the hardware, time a search, and say what to do about each fault."""
+    from clinic import doctor
+
+    checks = [doctor.check_kernels()] if only_compile else doctor.examine(data, port)
+    if as_json:
+        say_json([asdict(check) for check in checks])
+    for check in [] if as_json else checks:
+        say(f"{'FAULT' if check.advice else 'ok':6}{check.part}: {check.finding}")
+        if check.advice:
+            say(f"      {check.advice}")
+    sys.exit(1 if any(check.advice for check in checks) else 0)
+
+
+COMMANDS = (verify, erase, doctor)

@@ -1,0 +1,102 @@
+"""Commands that write to sticks."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from lesionary.terminal import PATH, json_option, progress, say, say_json, say_skipped
+
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("folder", type=PATH)
+@click.option("--check-all", is_flag=True, help="Read the whole stick again, not a share of it.")
+@json_option
+@click.pass_obj
+def sync(data: Path, folder: Path, check_all: bool, as_json: bool) -> None:
+    """Two-way sync with the stick that is mounted at FOLDER. It also backs up, and restores."""
+    from clinic.audit import CONSOLE
+    from clinic.sync import sync
+    from store.database import Store
+
+    with Store(data, simulated=None) as store, progress("Syncing") as report:
+        done = sync(store, folder, CONSOLE, report, check_all=check_all)
+    if as_json:
+        say_json(asdict(done))
+    else:
+        say(
+            f"{done.changes_received:,} changes received; {done.bundles_written:,} bundles "
+            f"written, {done.bundles_checked:,} checked, {done.repaired:,} repaired"
+        )
+        if done.conflicts:
+            say(f"{done.conflicts:,} conflicts wait in the touchscreen's work lists")
+    if done.damaged:
+        raise click.ClickException(
+            f"{done.damaged:,} bundles on the stick are damaged: sync it with another device "
+            "of the clinic, which repairs them, then here again"
+        )
+
+
+@click.command()
+@click.argument("stick", type=PATH)
+@click.argument("folders", metavar="FOLDER...", nargs=-1, required=True, type=PATH)
+@click.option("--labels", type=PATH, help="The table, for a single FOLDER.")
+def starter(stick: Path, folders: tuple[Path, ...], labels: Path | None) -> None:
+    """Put public collections on STICK as a starter atlas, with their signatures and licences."""
+    from clinic.starter import add_to_starter
+
+    if labels and len(folders) > 1:
+        raise click.UsageError("--labels is for a single FOLDER")
+    if len({folder.resolve().name.casefold() for folder in folders}) < len(folders):
+        raise click.UsageError("collections are named after their folders, so these must differ")
+    skipped = False
+    for folder in folders:
+        with progress(folder.name) as report:
+            summary = add_to_starter(stick, folder, labels, report)
+        say_skipped(summary.skipped)
+        say(f"{folder}: {summary.added:,} written, {len(summary.skipped):,} skipped")
+        skipped |= bool(summary.skipped)
+    sys.exit(1 if skipped else 0)
+
+
+@click.group()
+def export() -> None:
+    """Write unencrypted files into a new folder."""
+
+
+@export.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.option("--patient", metavar="CODE", help="Only this patient.")
+@click.pass_obj
+def dicom(data: Path, folder: Path, patient: str | None) -> None:
+    """Every photograph of a patient's lesion, as DICOM Dermoscopic Photography."""
+    from clinic.audit import CONSOLE
+    from clinic.exports import export_dicom
+    from clinic.patients import with_code
+    from store.database import Store
+
+    with Store(data, simulated=None) as store, progress("Exporting") as report:
+        whose = with_code(store, patient) if patient is not None else None
+        written, count = export_dicom(store, folder, whose, CONSOLE, report)
+    say(f"{count:,} files in {written}")
+
+
+@export.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.option("--credit", default="", help="Whom the other clinic's screen is to credit.")
+@click.pass_obj
+def cases(data: Path, folder: Path, credit: str) -> None:
+    """The consenting patients' cases, de-identified, for another clinic to import."""
+    from clinic.audit import CONSOLE
+    from clinic.exports import export_collection
+    from store.database import Store
+
+    with Store(data) as store, progress("Exporting") as report:
+        written, count = export_collection(store, folder, CONSOLE, report, credit=credit)
+    say(f"{count:,} cases in {written}")
+
+
+COMMANDS = (sync, starter, export)

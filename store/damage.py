@@ -1,0 +1,31 @@
+"""A damaged store is set aside whole, to make room for a restore. Nothing deletes it unasked."""
+
+import shutil
+from datetime import datetime
+from pathlib import Path
+
+from store.database import BIRTH_MARK, FILE_NAME
+from store.durable import flush_folder
+
+UNSOUND = "unsound"  # a file beside the store: a check found the store damaged, though it opens
+
+
+def set_aside(folder: Path) -> Path:
+    """Move a closed store into a folder beside it, and return that folder."""
+    aside = folder / f"damaged-{datetime.now():%Y-%m-%d-%H%M%S-%f}"
+    aside.mkdir(mode=0o700)
+    for name in FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", UNSOUND, BIRTH_MARK:
+        if (folder / name).exists():
+            (folder / name).rename(aside / name)
+    for each in aside, folder:
+        flush_folder(each)
+    return aside
+
+
+def stores_set_aside(folder: Path) -> list[Path]:
+    return sorted(folder.glob("damaged-*"))
+
+
+def delete_set_aside(folder: Path) -> None:
+    for aside in stores_set_aside(folder):
+        shutil.rmtree(aside)

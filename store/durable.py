@@ -1,0 +1,50 @@
+"""Writing files so that they survive a pulled plug, and saying why that failed."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pipeline.errors import StickError
+
+
+@contextmanager
+def stick_errors() -> Iterator[None]:
+    """Say in plain words what the system says of a stick."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise StickError("the stick is full: free some space, or use a larger one") from error
+        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+            raise StickError("the stick is read-only: check its switch, or use another") from error
+        raise StickError(
+            "the stick was pulled out, or is faulty (%(cause)s): plug it in and try again",
+            cause=error.strerror,
+        ) from error
+
+
+def flush_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def new_folder(parent: Path, name: str) -> Path:
+    """One that did not exist, so that an export overwrites nothing."""
+    folder, number = parent / name, 1
+    while folder.exists():
+        folder = parent / f"{name} {(number := number + 1)}"
+    folder.mkdir()
+    return folder
+
+
+def shelved(folder: Path, number: int, name: str) -> Path:
+    """A place for the n-th of many files. FAT is slow with thousands in one folder, then full."""
+    shelf = folder / f"{number // 1000:03d}"
+    for each in folder, shelf:
+        each.mkdir(exist_ok=True)
+    return shelf / name

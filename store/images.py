@@ -1,0 +1,38 @@
+"""Images that are missing or rotten here. Their cases leave the atlas until a sync mends them."""
+
+import hashlib
+
+from store.database import Store
+from store.records import random_id
+
+
+def intact(store: Store, sha256: str) -> bytes | None:
+    file: bytes | None = store.value("SELECT file FROM images WHERE sha256 = ?", sha256)
+    return file if file is not None and hashlib.sha256(file).hexdigest() == sha256 else None
+
+
+def mark_lacking(store: Store, *sha256s: str) -> None:
+    for sha256 in sha256s:
+        wanted = "EXISTS (SELECT 1 FROM changes WHERE file = ?1)"
+        if store.run(f"INSERT OR IGNORE INTO lacking SELECT ?1 WHERE {wanted}", sha256):
+            _differs(store, sha256)
+
+
+def receive(store: Store, sha256: str, file: bytes | None) -> None:
+    """Take the image of a change that has just come, or note that it came without."""
+    if not store.value("SELECT 1 FROM changes WHERE file = ?", sha256):
+        return  # erased here
+    if file is not None and store.run("DELETE FROM lacking WHERE sha256 = ?", sha256):
+        store.run("DELETE FROM images WHERE sha256 = ?", sha256)
+        _differs(store, sha256)
+    if not store.value("SELECT 1 FROM images WHERE sha256 = ?", sha256):
+        if file is None:
+            mark_lacking(store, sha256)
+        else:
+            store.add_image(file, sha256)
+
+
+def _differs(store: Store, sha256: str) -> None:
+    holders = "SELECT bundle FROM bundled JOIN changes ON changes.rowid = change WHERE file = ?"
+    store.run(f"UPDATE bundles SET state = NULL WHERE id IN ({holders})", sha256)
+    store.set_setting("last_loss", random_id())

@@ -1,0 +1,231 @@
+"""One machine's life, in order: each test goes on from the last."""
+
+import mmap
+import os
+import random
+import re
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from clinic import recovery
+from clinic.audit import CONSOLE
+from clinic.sync import sync
+from scripts.package.build import run
+from store.database import Store
+from tests.appliance.machine import WORK, Machine, fat_stick
+
+CODE = "ZEBRA-QUARTZ-4417"  # the patient's
+CUTS = int(os.environ.get("LESIONARY_CUTS", 50))
+BAD_MIGRATION = """
+
+@migrations()
+def fails_half_way(db: Database) -> None:
+    db.executescript("DELETE FROM captures; CREATE TABLE half_done (x);")
+    if db.conn.execute("SELECT count(*) FROM changes").fetchone()[0]:
+        raise RuntimeError("this migration is broken")
+"""
+GOOD_MIGRATION = """
+
+@migrations()
+def adds_a_table(db: Database) -> None:
+    db.executescript("CREATE TABLE from_the_upgrade (x);")
+"""
+
+
+@pytest.fixture(scope="module")
+def vm(package):
+    with TemporaryDirectory() as folder:
+        machine = Machine(Path(folder))
+        machine.boot()
+        try:
+            machine.plug(fat_stick(machine.folder / "stick", package("amd64", "1.0")))
+            machine("wait(lambda: os.path.exists('/dev/sda'))")
+            machine.sh("mount /dev/sda /mnt && dpkg -i /mnt/*.deb && umount /mnt")
+            machine.unplug()
+            machine.captures = []
+            yield machine
+        finally:
+            machine.cut_power()
+
+
+def restart(vm):
+    vm("page.post('/shut-down')")
+    assert vm.wait_until_off() == 0
+    vm.boot()
+
+
+def test_first_start_makes_a_volume_that_the_passphrase_or_the_code_opens(vm):
+    vm.code = vm("first_start()")
+    assert "LUKS2" in vm.sh("cryptsetup status lesionary")
+    restart(vm)
+    vm("connect()")
+    assert vm("health()['unlocked']") is False
+    assert vm.sh("ls -A /var/lib/lesionary") == ""
+    with pytest.raises(AssertionError, match="Wrong passphrase"):
+        vm("enter('not the passphrase')")
+    vm.sh("systemctl start lesionary-nightly")
+    assert vm.sh("systemctl show -P ConditionResult lesionary-nightly") == "no"
+    vm(f"enter({vm.code.lower()!r})")
+
+
+def test_the_kiosk_shows_the_page(vm):
+    def painted():
+        vm.monitor(f"screendump {WORK}/screen.ppm")
+        pixels = np.asarray(Image.open(WORK / "screen.ppm"))
+        return (pixels == (0xA8, 0xD3, 0xE8)).all(axis=2).sum() > 2000  # a primary button
+
+    assert any(painted() or time.sleep(2) for _ in range(90))
+    vm.sh("systemctl disable --now lesionary-kiosk")  # it would slow every later boot
+
+
+def test_the_daemon_is_sandboxed(vm):
+    report = vm.sh("systemd-analyze security lesionary.service").splitlines()[-1]
+    print(report)
+    assert float(re.search(r"\d+\.\d", report)[0]) <= 3.0
+    assert vm.sh("systemd-analyze verify --recursive-errors=no /usr/lib/systemd/system/*lesionary* 2>&1") == ""
+
+
+def test_the_scopes_button_and_a_pedal_capture_but_a_keyboard_does_not(vm):
+    vm(f"page.post('/patients', code={CODE!r})")
+    vm.captures += [vm("press_key('A scope', KEY_CAMERA)"), vm("press_key('PCsensor FootSwitch', KEY_B)")]
+    assert len({*filter(None, vm.captures)}) == 2
+    assert vm("press_key('A keyboard', KEY_B)") is None
+    assert "3840×2160" in vm("page.get('/device')")
+
+
+@pytest.mark.parametrize(
+    ("fault", "cure"),
+    [
+        ("v4l2-ctl -c disconnect=1", "until rmmod vivid; do sleep 1; done; modprobe vivid"),
+        ("v4l2-ctl -c percentage_of_dropped_buffers=100", "v4l2-ctl -c percentage_of_dropped_buffers=0"),
+        ("v4l2-ctl -c osd_text_mode=2", "v4l2-ctl -c osd_text_mode=0"),
+    ],
+    ids=["unplugged", "stalled", "frozen"],
+)
+def test_a_lost_camera_captures_nothing_and_comes_back_by_itself(vm, fault, cure):
+    vm.sh(fault)
+    vm("wait(lambda: not health()['camera'])")
+    assert vm("capture()") is None
+    vm.sh(cure)
+    vm("wait(lambda: health()['camera'])")
+    vm.captures.append(vm("wait(capture)"))
+
+
+def test_a_hot_plugged_stick_is_synced_and_ejected(vm, tmp_path):
+    vm.plug(stick := fat_stick(vm.folder / "stick"))
+    assert "safe to remove" in vm("task('/sticks/sync', stick=stick())")
+    vm.unplug()
+    run("mcopy", "-s", "-i", stick, "::LESIONARY", tmp_path)
+    with Store(tmp_path / "other") as other:
+        recovery.adopt(other, vm.code, CONSOLE)
+        sync(other, tmp_path, CONSOLE)
+        assert {*other.column("SELECT id FROM captures")} == {*vm.captures}
+
+
+def test_a_missed_night_is_caught_up_after_unlocking(vm):
+    vm.sh("touch -d '3 days ago' /var/lib/systemd/timers/stamp-lesionary-nightly.timer")
+    restart(vm)
+    vm("enter()")
+    done = "SELECT 1 FROM settings WHERE name IN ('last_refit', 'last_verify')"
+    vm(f"wait(lambda: len(query({done!r})) == 2)")
+
+
+def test_the_clock_the_code_and_the_passphrase_can_be_changed(vm):
+    before = vm("time.time()")
+    vm("page.post('/clock', **clock(hours=48))")
+    assert 47 < (vm("time.time()") - before) / 3600 < 49
+    old, vm.code = vm.code, vm("shown_code('/device/key/new')")
+    vm(f"page.post('/device/key/confirm', code={vm.code!r}, secret=PASSPHRASE, old_pin=PIN)")
+    new = "another long passphrase"
+    vm(f"page.post('/device/key/passphrase', secret={vm.code!r}, passphrase={new!r}, passphrase_again={new!r}, old_pin=PIN)")
+    restart(vm)
+    for outdated in repr(old), "PASSPHRASE":
+        with pytest.raises(AssertionError, match="Wrong passphrase"):
+            vm(f"enter({outdated})")
+    vm(f"enter({new!r})")
+    vm(f"page.post('/device/key/passphrase', secret={new!r}, passphrase=PASSPHRASE, passphrase_again=PASSPHRASE, old_pin=PIN)")
+
+
+def test_the_watchdog_restarts_a_daemon_that_hangs(vm):
+    process = vm.sh("systemctl show -P MainPID lesionary")
+    vm.sh(f"kill -STOP {process}")
+    vm(f"wait(lambda: sh('systemctl show -P MainPID lesionary') not in ('0', {process!r}))")
+    vm("enter()")
+    print(vm.sh("lesionary doctor || true"))
+
+
+def upgrade(vm, package, staged, version, migration, *, tamper=False):
+    source = staged("amd64") / "usr/lib/lesionary/store/migrations.py"
+    original = source.read_text()
+    source.write_text(original + migration)
+    deb = package("amd64", version)
+    source.write_text(original)
+    if tamper:
+        with deb.open("ab") as file:
+            file.write(b"\0")
+    vm.plug(fat_stick(vm.folder / "stick", deb, f"{deb}.sig"))
+    deb.unlink()
+    process = vm.sh("systemctl show -P MainPID lesionary")
+    if tamper:
+        assert "is not signed" in vm(f"task('/sticks/upgrade', stick=stick(), name={deb.name!r})")
+    else:
+        vm(f"page.post('/sticks/upgrade', stick=stick(), name={deb.name!r})")
+        vm(f"wait(lambda: sh('systemctl show -P MainPID lesionary') != {process!r}, 3000)")
+        vm("wait(lambda: not os.path.exists('/opt/lesionary/on-trial') and health()['ready'])")
+        vm("enter()")
+    vm.unplug()
+    assert {row[0] for row in vm("query('SELECT id FROM captures')")} == {*vm.captures}
+    return vm("running_version()"), {row[0] for row in vm("query('SELECT name FROM sqlite_master')")}
+
+
+def test_an_upgrade_with_a_wrong_signature_is_refused(vm, package, staged):
+    assert upgrade(vm, package, staged, "1.1", "", tamper=True)[0] == "1.0"
+
+
+def test_a_migration_that_fails_puts_code_and_store_back(vm, package, staged):
+    version, tables = upgrade(vm, package, staged, "1.1", BAD_MIGRATION)
+    assert (version, "half_done" in tables) == ("1.0", False)
+    assert "upgrade failed and was undone" in vm("page.get('/')")
+
+
+def test_an_upgrade_migrates_and_keeps_the_data(vm, package, staged):
+    version, tables = upgrade(vm, package, staged, "1.2", GOOD_MIGRATION)
+    assert (version, "from_the_upgrade" in tables) == ("1.2", True)
+    assert "upgrade failed" not in vm("page.get('/')")
+
+
+def test_every_acknowledged_capture_survives_power_cuts(vm):
+    chance, ((lesion,), *_) = random.Random(0), vm("query('SELECT id FROM lesions')")
+    for _ in range(CUTS):
+        vm(f"page.post('/aim', lesion={lesion!r})")
+        vm.captures.append(vm("wait(capture)"))
+        vm(f"keep_writing({lesion!r})")
+        cut = threading.Timer(chance.uniform(0, 2.5), vm.cut_power)
+        cut.start()
+        with suppress(ConnectionError):
+            while True:
+                vm.captures += filter(None, [vm("capture()")])
+        cut.join()
+        vm.boot()
+        vm("enter()")
+        assert {row[0] for row in vm("query('SELECT id FROM captures')")} >= {*vm.captures}
+    print(len(vm.captures), "captures acknowledged;", vm.sh("lesionary verify"))
+
+
+def test_removal_keeps_the_data_and_the_raw_disk_reveals_nothing(vm):
+    sql = "SELECT hex(substr(file, 6000, 48)) FROM images LIMIT 5"
+    pieces = [bytes.fromhex(row[0]) for row in vm(f"query({sql!r})")]
+    secrets = [CODE.encode(), b"written as the power fails", vm.code[:9].replace(" ", "-").encode()]
+    assert vm.sh(f"grep -c -a {CODE} /dev/mapper/lesionary") != "0"
+    vm.sh("dpkg --purge lesionary && test -s /var/lib/lesionary.luks && sync")
+    vm.cut_power()
+    with vm.disk.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as raw:
+        assert raw.find(b"Lesionary's bedside") >= 0  # the plain part can be read
+        assert [each for each in [*secrets, *pieces, b"long enough passphrase"] if raw.find(each) >= 0] == []

@@ -1,0 +1,96 @@
+"""One gloved hand: it only taps, and types on the page's own keyboard."""
+
+from axe_playwright_python.base import AXE_SCRIPT
+from playwright.sync_api import expect
+
+from tests.bedside import PIN
+
+SIZES = [(800, 480), (720, 1280), (1200, 1920)]
+_PAINTED = "[...document.querySelectorAll('img:not([hidden])')].every(i => i.naturalWidth > 0)"
+_FAULTS = """async () => {
+  const found = (await axe.run()).violations
+    .filter(v => ['serious', 'critical'].includes(v.impact))
+    .map(v => `${v.id}: ${v.nodes[0].html.slice(0, 120)}`);
+  for (const each of document.querySelectorAll('a, button, input, textarea, summary')) {
+    const { width, height, right } = each.getBoundingClientRect();
+    if (width && (Math.min(width, height) < 47.5 || right > innerWidth + 1))
+      found.push(`${width}×${height} at ${right}: ${each.outerHTML.slice(0, 120)}`);
+  }
+  for (const each of document.querySelectorAll('html, main, .body, .column, .button, .bar'))
+    if (each.scrollWidth > each.clientWidth + 1) found.push(`too wide: ${each.outerHTML.slice(0, 120)}`);
+  return found;
+}"""
+
+
+class Hand:
+    def __init__(self, page):
+        self.page = page
+
+    def tap(self, name, nth=0):
+        """The button, link or choice of that name."""
+        page = self.page
+        roles = [page.get_by_role(r, name=name, exact=True) for r in ("button", "link")]
+        choice = page.locator("label.choice, summary").filter(has=page.get_by_text(name, exact=True))
+        self.follow(roles[0].or_(roles[1]).or_(choice).or_(page.locator("summary", has_text=name)).nth(nth))
+
+    def follow(self, target):
+        """Tap, and wait until whatever that started has ended."""
+        target.tap()
+        self.rest()
+
+    def rest(self):
+        expect(self.page.locator("[aria-busy], [inert]")).to_have_count(0)
+        self.page.wait_for_load_state()
+
+    def type(self, label, text):
+        field = self.page.get_by_label(label, exact=True)
+        field.tap()
+        for _ in field.input_value():
+            field.evaluate("field => field.setSelectionRange(9999, 9999)")
+            self.key("delete")
+        for letter in text:
+            name = "space" if letter == " " else letter
+            for switch in None, "shift", "symbols", "shift":
+                if switch and self._key(switch).count():
+                    self.key(switch)
+                if self._key(name).count():
+                    break
+            self.key(name)
+        expect(field).to_have_value(text)
+        self.rest()
+
+    def _key(self, name):
+        return self.page.locator(f"#keyboard [data-key='{name}']")
+
+    def key(self, name):
+        box = self._key(name).bounding_box()
+        self.page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def sign_in(self, url, pin=PIN):
+        self.page.goto(url)
+        self.type("PIN", pin)
+        self.tap("Sign in")
+        expect(self.page.locator(".bar")).to_be_visible()
+
+    def capture(self):
+        expect(self.page.locator("#live img")).to_be_visible()
+        self.page.wait_for_timeout(300)  # the button's lock-out
+        self.follow(self.page.locator("#capture"))
+
+    def open_patient(self, code):
+        self.tap("Patients")
+        self.type("Code", code)
+        self.follow(self.page.locator("#found button").first)
+        expect(self.page.locator("#patient")).to_contain_text(code)
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def sees_cases(self, count=10):
+        expect(self.page.locator(".cases li")).to_have_count(count)
+
+    def inspect(self, name):
+        """Every picture loads, every target takes a finger, nothing overflows, and axe is content."""
+        self.page.wait_for_function(f"() => {_PAINTED}")
+        self.page.evaluate(AXE_SCRIPT)
+        assert self.page.evaluate(_FAULTS) == [], name

@@ -1,0 +1,62 @@
+"""What every route needs at hand."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+from flask import abort, current_app, g, redirect, request, url_for
+from werkzeug import Response
+
+from clinic.audit import Clinician
+from clinic.daemon import Daemon
+from clinic.visit import Station
+from pipeline.errors import AccountError
+from webui.streams import Streams
+
+
+@dataclass
+class State:
+    daemon: Daemon
+    run: str = field(default_factory=secrets.token_hex)  # tells an open page of a restart
+    streams: Streams = field(default_factory=Streams)
+    draft: dict[str, str] = field(default_factory=dict)  # secrets between two steps of a dialogue
+
+
+def state() -> State:
+    found: State = current_app.extensions["lesionary"]
+    return found
+
+
+def daemon() -> Daemon:
+    return state().daemon
+
+
+def station() -> Station:
+    return daemon().station or abort(503)
+
+
+def who() -> Clinician:
+    clinician: Clinician = g.clinician
+    return clinician
+
+
+def typed(name: str) -> str:
+    return request.form.get(name, "")
+
+
+def typed_twice(name: str) -> str:
+    if typed(name) != typed(f"{name}_again"):
+        raise AccountError("the two entries differ")
+    return typed(name)
+
+
+def page_number() -> int:
+    return min(max(request.args.get("page", 0, int), 0), 10**6)
+
+
+def go(endpoint: str, **values: Any) -> Response:
+    return redirect(url_for(endpoint, **values), 303)
+
+
+def stay() -> Response:
+    return Response(status=204)

@@ -1,0 +1,157 @@
+"""A lesion's record: place, notes, decision, diagnosis, follow-up and PDF."""
+
+from datetime import date, timedelta
+
+from flask import Blueprint, Response, abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from clinic import captures, diagnoses, follow_up, lesions
+from clinic.audit import Action, log
+from clinic.exports import export_pdf
+from clinic.lesions import Chart
+from webui.context import daemon, go, station, typed, who
+from webui.guards import passive
+from webui.sticks import start_on_stick
+
+_SHOWN = 12  # captures in a follow-up: the first, and the latest
+
+pages = Blueprint("lesions", __name__, url_prefix="/lesions/<lesion>")
+
+
+def _look(lesion: str) -> Chart:
+    chart = lesions.chart(station().store, lesion)
+    station().look_at(chart.patient.id, chart.lesion.id)
+    return chart
+
+
+def _done(lesion: str) -> ResponseReturnValue:
+    station().records_changed()
+    return go("bedside.page") if request.args.get("back") else go(".page", lesion=lesion)
+
+
+@pages.get("")
+def page(lesion: str) -> str:
+    chart = _look(lesion)
+    return render_template(
+        "lesion.html", chart=chart, history=diagnoses.history(station().store, chart.lesion.id)
+    )
+
+
+@pages.route("/place", methods=["GET", "POST"])
+def place(lesion: str) -> ResponseReturnValue:
+    if request.method == "GET":
+        return render_template("place.html", chart=_look(lesion))
+    lesions.place(station().store, lesion, typed("site"), (typed("x"), typed("y")), who())
+    return _done(lesion)
+
+
+@pages.route("/note", methods=["GET", "POST"])
+def note(lesion: str) -> ResponseReturnValue:
+    if request.method == "GET":
+        return render_template("note.html", chart=_look(lesion))
+    lesions.add_note(station().store, lesion, typed("text"), who())
+    return go(".page", lesion=lesion)
+
+
+@pages.route("/decision", methods=["GET", "POST"])
+def decision(lesion: str) -> ResponseReturnValue:
+    if request.method == "GET":
+        later = {months: date.today() + timedelta(round(months * 30.44)) for months in (3, 6, 12)}
+        return render_template(
+            "decision.html", chart=_look(lesion), today=date.today(), later=later
+        )
+    day = typed("due" if typed("action") == "follow up" else "day")
+    lesions.decide(station().store, lesion, typed("action"), day, typed("specimen"), who())
+    return _done(lesion)
+
+
+@pages.route("/diagnosis", methods=["GET", "POST"])
+def diagnosis(lesion: str) -> ResponseReturnValue:
+    if request.method == "GET":
+        chart = _look(lesion)
+        return render_template(
+            "diagnosis.html",
+            chart=chart,
+            covers=diagnoses.usual_cover(station().pictures, chart),
+            ways=diagnoses.BEDSIDE_CONFIRMATIONS,
+            usual=diagnoses.usual_malignancy,
+        )
+    diagnoses.diagnose(
+        station().store,
+        lesion,
+        who(),
+        diagnosis=typed("diagnosis"),
+        confirmed_by=None if typed("confirmed_by") == "impression" else typed("confirmed_by"),
+        covers=request.form.getlist("covers"),
+        malignancy=typed("malignancy"),
+        subtype=typed("subtype"),
+    )
+    return _done(lesion)
+
+
+@pages.route("/conflict", methods=["GET", "POST"])
+def conflict(lesion: str) -> ResponseReturnValue:
+    store = station().store
+    record = lesions.root(store, lesion)
+    if request.method == "GET":
+        rivals = [each for each in diagnoses.history(store, record.id) if each.stands]
+        chart = _look(lesion) if record.patient else None
+        return render_template("conflict.html", lesion=record, chart=chart, rivals=rivals)
+    diagnoses.settle(store, lesion, (typed("diagnosis"), typed("malignancy")), who())
+    return go("lists.work", name="conflicts")
+
+
+@pages.route("/merge", methods=["GET", "POST"])
+def merge(lesion: str) -> ResponseReturnValue:
+    store = station().store
+    if request.method == "GET":
+        chart = _look(lesion)
+        return render_template(
+            "merge.html", chart=chart, others=lesions.of_patient(store, chart.patient.id)
+        )
+    if into := typed("into"):
+        lesions.merge(store, lesion, into, who())
+    else:
+        lesions.unmerge(store, lesion, who())
+    return _done(lesion)
+
+
+@pages.get("/follow-up")
+def over_time(lesion: str) -> str:
+    chart = _look(lesion)
+    shown = chart.captures[:1] + chart.captures[1:][1 - _SHOWN :]
+    if len(shown) < 2:
+        abort(404)
+    chosen = min(max(request.args.get("from", len(shown) - 2, int), 0), len(shown) - 2)
+    step = follow_up.step(station().pictures, shown[chosen], shown[-1])
+    return render_template("follow_up.html", chart=chart, shown=shown, chosen=chosen, step=step)
+
+
+@pages.get("/<earlier>/on/<later>.jpg")
+@passive
+def aligned(lesion: str, earlier: str, later: str) -> Response:
+    pair = (captures.filed(station().store, each).capture for each in (earlier, later))
+    return Response(follow_up.aligned_jpeg(station().pictures, *pair), mimetype="image/jpeg")
+
+
+def _pdf(lesion: str) -> bytes:
+    from webui.pdf import lesion_pdf
+
+    return lesion_pdf(station(), _look(lesion), who().id)
+
+
+@pages.get("/lesion.pdf")
+def pdf(lesion: str) -> Response:
+    file = _pdf(lesion)
+    log(station().store, who(), Action.PDF, lesion)
+    return Response(file, mimetype="application/pdf", headers={"Content-Disposition": "attachment"})
+
+
+@pages.route("/pdf", methods=["GET", "POST"])
+def save_pdf(lesion: str) -> ResponseReturnValue:
+    if request.method == "GET":
+        return render_template("pdf.html", chart=_look(lesion), sticks=daemon().sticks.mounted())
+    store, by, file = station().store, who(), _pdf(lesion)
+    return start_on_stick(
+        "export", lambda mount, _: (export_pdf(store, mount, lesion, file, by), 1)
+    )

@@ -1,0 +1,66 @@
+// Forms are posted from here, so that a refusal leaves what was typed in place.
+
+const token = document.querySelector("meta[name=csrf-token]").content;
+const refusal = document.querySelector("#refusal");
+const dialog = document.querySelector("dialog");
+const TOUCH_EVERY_MS = 20_000;
+let edited = false;
+let touched = Date.now();
+
+export const hasEdits = () => edited;
+
+function post(url, body) {
+  return fetch(url, { method: "POST", body, headers: { "X-CSRFToken": token, "X-Page": "1" } });
+}
+
+function ask(question) {
+  dialog.querySelector("p").textContent = question;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((answer) => (dialog.onclose = () => answer(dialog.returnValue === "yes")));
+}
+
+async function submit(form, button) {
+  if (form.ariaBusy || (form.dataset.ask && !(await ask(form.dataset.ask)))) return;
+  const busy = (value) => [form, button].forEach((each) => each && (each.ariaBusy = value));
+  refusal.hidden = true;
+  busy("true");
+  try {
+    // `form.action` would be the field of that name.
+    const reply = await post(form.getAttribute("action") ?? location.href, new URLSearchParams(new FormData(form)));
+    const next = reply.headers.get("Location");
+    if (reply.status === 401 || reply.status === 400) return location.reload();
+    if (!reply.ok) {
+      refusal.textContent = await reply.text();
+      refusal.hidden = false;
+      form.dispatchEvent(new Event("refused"));
+    } else if (next && !(next === "/" && location.pathname === "/")) {
+      // It stays busy, so that a second tap cannot post it again.
+      return location.assign(next);
+    }
+  } catch {
+    dispatchEvent(new Event("unreachable"));
+  }
+  busy(null);
+}
+
+addEventListener("submit", (event) => {
+  if (event.target.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  submit(event.target, event.submitter);
+});
+addEventListener("input", ({ target }) => (edited ||= target.form?.id === "form"));
+addEventListener("click", ({ target }) => {
+  if (target === refusal) refusal.hidden = true;
+  if (target.matches("dialog button")) dialog.close(target.value);
+  if (target.dataset.fill) target.form.elements[target.dataset.fill].value = target.value;
+});
+document.querySelector(".sign-in")?.addEventListener("refused", ({ target }) => (target.elements.pin.value = ""));
+
+// Typing and zooming ask nothing of the daemon, but they put off the lock too.
+addEventListener("pointerdown", () => {
+  if ("signedIn" in document.body.dataset && Date.now() - touched > TOUCH_EVERY_MS) {
+    touched = Date.now();
+    post("/touch").catch(() => {});
+  }
+});
