@@ -35,6 +35,7 @@ deb: .venv/installed-dev
 
 appliance-test: .venv/installed-dev
 	$(BIN)/pytest -v -s tests/appliance --appliance
+	$(MAKE) bench BENCH="--only soak"
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from clinic import entries, lesions
 from clinic.audit import Action, Clinician, commit
-from clinic.inspection import faults_of
 from clinic.lesions import GROUP, Chart
 from clinic.pictures import Pictures
 from pipeline.errors import RecordError
@@ -62,7 +61,7 @@ def usual_cover(pictures: Pictures, chart: Chart) -> set[str]:
     }
     last = max((day for day in days.values() if not biopsy or day <= biopsy), default=None)
     visit = [capture for capture, day in days.items() if day == last]
-    good = {c for c in visit if not {*faults_of(pictures.analysis(c))} - {Fault.GLARE}}
+    good = {c for c in visit if not {*pictures.analysis(c).faults} - {Fault.GLARE}}
     return good or {*visit[-1:]}
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from clinic import notices
 from clinic.bulk import in_parallel
-from clinic.inspection import faults_of
 from clinic.search import Answer, search
 from pipeline import drawing
 from pipeline.analysis import Analysis, analyse, depilate, frame_mask
@@ -35,7 +34,7 @@ def search_file(
 ) -> Found:
     start = time.perf_counter()
     analysis = analyse(read_file(path), atlas.model)
-    signature, faults = analysis.signature, faults_of(analysis)
+    signature, faults = analysis.signature, analysis.faults
     described = time.perf_counter()
     answer = search(atlas, signature, weights, top=top, exhaustive=exhaustive)
     end = time.perf_counter()

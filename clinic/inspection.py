@@ -12,7 +12,6 @@ from pipeline.doubts import find_doubts
 from pipeline.measures import Measures, measure
 from pipeline.model import Model
 from pipeline.names import Doubt, Fault
-from pipeline.quality import find_faults
 from store.database import Store
 from store.derived import drawn_border
 from store.records import Capture
@@ -23,11 +22,6 @@ class Inspection:
     faults: list[Fault]
     doubts: list[Doubt]
     measures: Measures | None  # None if there is no lesion
-
-
-def faults_of(analysis: Analysis) -> list[Fault]:
-    view = analysis.view
-    return find_faults(view.image, view.field, lesion_in_view=not analysis.whole_field)
 
 
 def inspect_file(
@@ -55,6 +49,6 @@ def doubts_of(analysis: Analysis, *, drawn: bool) -> list[Doubt]:
 
 def _inspect(analysis: Analysis, drawn: bool, mm_per_pixel: float | None) -> Inspection:
     if analysis.whole_field:
-        return Inspection(faults_of(analysis), [], None)
+        return Inspection(analysis.faults, [], None)
     doubts = doubts_of(analysis, drawn=drawn)
-    return Inspection(faults_of(analysis), doubts, measure(analysis, mm_per_pixel))
+    return Inspection(analysis.faults, doubts, measure(analysis, mm_per_pixel))

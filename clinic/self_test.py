@@ -4,7 +4,6 @@ import time
 
 import numpy as np
 
-from clinic.inspection import faults_of
 from clinic.weights import default
 from device.simulator import simulate
 from pipeline.analysis import analyse
@@ -27,7 +26,7 @@ def self_test(model: Model | None) -> float:
     index, rows = Index(analyse(file, model).signature for file in files), np.arange(2)
     start = time.perf_counter()
     analysis = analyse(files[1], model)
-    signature, _ = analysis.signature, faults_of(analysis)
+    signature, _ = analysis.signature, analysis.faults
     seconds = time.perf_counter() - start
     find_doubts(analysis.lesion), measure(analysis)
     found = nearest(

@@ -11,7 +11,6 @@ from pipeline.errors import DeviceError
 from store.database import Store
 from store.folders import files_in
 
-
 _ARCHITECTURES = {"aarch64": "arm64", "x86_64": "amd64"}
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from clinic import captures, patients
 from clinic.captures import Filed, Target
-from clinic.inspection import doubts_of, faults_of
+from clinic.inspection import doubts_of
 from clinic.pictures import Pictures
 from clinic.priority import urgent
 from clinic.screen import Display, Screen, Stage
@@ -99,7 +99,7 @@ class Worker(threading.Thread):
                 self._display.update(preparing=None)
         if not self.ready and self.atlas.cases:  # load the kernels now, not at the first press
             analysis = self._pictures.analysis(self.atlas.cases[-1].capture)
-            faults_of(analysis), doubts_of(analysis, drawn=False)
+            analysis.faults, doubts_of(analysis, drawn=False)
             search(self.atlas, analysis.signature, current(self._store, self.atlas.model))
         self.ready = True
         return self.atlas
@@ -138,7 +138,7 @@ class Worker(threading.Thread):
         filed = captures.filed(store, screen.capture or "")
         border = drawn_border(store, filed.capture.id)
         analysis = self._pictures.analysis(filed.capture.id)
-        faults = tuple(fault for fault in faults_of(analysis) if fault != Fault.NO_LESION)
+        faults = tuple(fault for fault in analysis.faults if fault != Fault.NO_LESION)
         stage, answer, doubts = Stage.ANSWERED, None, []
         if filed.lesion and filed.lesion.site in NOT_COVERED:
             stage = Stage.NOT_COVERED

@@ -9,7 +9,6 @@ from device.privileged.system import STICKS
 from device.root import Root
 
 
-
 class Sticks:
     def __init__(self, root: Root | None = None, stand_ins: Sequence[Path] = ()) -> None:
         """Without `root`, they are those that the desktop has mounted."""
@@ -20,11 +19,7 @@ class Sticks:
         if self._stand_ins:
             return {path.name: path for path in self._stand_ins if path.is_dir()}
         desktop = (Path(base, getpass.getuser()) for base in ("/media", "/run/media"))
-        found = (
-            path
-            for base in ([STICKS] if self._root else desktop)
-            for path in base.glob("*")
-        )
+        found = (path for base in ([STICKS] if self._root else desktop) for path in base.glob("*"))
         return {path.name: path for path in sorted(found) if os.path.ismount(path)}
 
     def eject(self, path: Path) -> bool:

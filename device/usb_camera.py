@@ -14,7 +14,7 @@ from pipeline.errors import CameraError
 # Numbered nodes change on replugging, and a Pi has many that are no camera.
 BY_ID = Path("/dev/v4l/by-id")
 _MJPG = cv2.VideoWriter.fourcc(*"MJPG")
-_LARGEST = 4096  # pixels a side; a driver answers with the nearest size that it has
+_WIDEST = 8000  # pixels; a driver answers with the nearest size that it has
 _MANUAL = 1  # V4L2's number for manual exposure
 _FROZEN = 3.0  # seconds of identical frames
 _LONGEST_EXPOSURE = 0.25  # seconds
@@ -34,8 +34,9 @@ class UsbCamera(Camera):
         if not video.isOpened():
             raise CameraError(f"{path.name} cannot be opened: another program may be using it")
         video.set(cv2.CAP_PROP_FOURCC, _MJPG)
-        video.set(cv2.CAP_PROP_FRAME_WIDTH, _LARGEST)
-        video.set(cv2.CAP_PROP_FRAME_HEIGHT, _LARGEST)
+        width = int(os.environ.get("LESIONARY_CAMERA_WIDTH", _WIDEST))
+        video.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+        video.set(cv2.CAP_PROP_FRAME_HEIGHT, width * 3 // 4)
         self._size = (
             int(video.get(cv2.CAP_PROP_FRAME_WIDTH)),
             int(video.get(cv2.CAP_PROP_FRAME_HEIGHT)),

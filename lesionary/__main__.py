@@ -1,3 +1,3 @@
-from lesionary.cli import main
+from lesionary.cli import run
 
-main(prog_name="lesionary")
+run()

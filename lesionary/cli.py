@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so the rest start fast."""
 
+import gc
 import os
 import sqlite3
 from pathlib import Path
@@ -67,3 +68,13 @@ for command in (
     *care.COMMANDS,
 ):
     main.add_command(command)
+
+
+def run() -> None:
+    """The program. Looking for garbage among the libraries' many objects would slow its start and
+    its end by a fifth, and only the daemon makes cycles to speak of."""
+    gc.set_threshold(2_000_000)
+    try:
+        main(prog_name="lesionary")
+    finally:
+        gc.freeze()

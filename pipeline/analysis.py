@@ -17,6 +17,8 @@ from pipeline.ink import without_ink
 from pipeline.inpaint import paint_over
 from pipeline.lesion import Lesion
 from pipeline.model import Model
+from pipeline.names import Fault
+from pipeline.quality import find_faults
 from pipeline.regions import fit_within, solid
 from pipeline.scene import Scene
 from pipeline.segment import segment
@@ -43,6 +45,10 @@ class Analysis:
     @cached_property
     def signature(self) -> bytes:
         return describe(self.lesion, self.plausibility)
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        return find_faults(self.view.image, self.view.field, lesion_in_view=not self.whole_field)
 
     @property
     def scale(self) -> float:

@@ -103,7 +103,9 @@ def _best_ridge(flat: Array, directions: Array) -> Array:
 
     Each pass reads shifted views, which lets it vectorise; the margin absorbs what wraps around.
     """
-    size, far = len(flat), np.abs(directions).max()
+    size, far = len(flat), 0
+    for step in directions.flat:
+        far = max(far, abs(step))
     inner = size - 2 * far
     sums, ridge, run = np.zeros((3, size), np.int16)
     best = np.zeros(size, np.int16)
@@ -142,18 +144,18 @@ def _keep_runs(faint: Mask, clear: Mask) -> Array:
                 continue
             run[0, 0], run[0, 1], seen[y, x] = y, x, 1
             done, count, clears = 0, 1, 0
+            top, bottom, left, right = y, y, x, x
             while done < count:
                 v, u = run[done, 0], run[done, 1]
                 clears += clear[v, u]
+                top, bottom, left, right = min(top, v), max(bottom, v), min(left, u), max(right, u)
                 done += 1
                 for b in range(max(v - 1, 0), min(v + 2, height)):
                     for a in range(max(u - 1, 0), min(u + 2, width)):
                         if faint[b, a] and not seen[b, a]:
                             run[count, 0], run[count, 1], seen[b, a] = b, a, 1
                             count += 1
-            rows, columns = run[:count, 0], run[:count, 1]
-            length = np.hypot(rows.max() - rows.min(), columns.max() - columns.min())
-            if length >= _SHORTEST and clears >= _SURE:
+            if (bottom - top) ** 2 + (right - left) ** 2 >= _SHORTEST**2 and clears >= _SURE:
                 for k in range(count):
-                    kept[rows[k], columns[k]] = 1
+                    kept[run[k, 0], run[k, 1]] = 1
     return kept

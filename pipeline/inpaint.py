@@ -13,19 +13,21 @@ def paint_over(image: Image, hair: Mask) -> Image:
     cleaned = image.copy()
     if hair.any():
         padded = np.pad(as_bytes(hair), 1, constant_values=_OUTSIDE).reshape(-1)
-        _bridge(cleaned.reshape(-1, 3), padded, hair.shape[1], max(hair.shape) // 16)
+        places = np.flatnonzero(padded == 1)
+        _bridge(cleaned.reshape(-1, 3), padded, places, hair.shape[1], max(hair.shape) // 16)
     return cleaned
 
 
 @kernel
-def _bridge(pixels: Array, hair: Array, width: int, reach: int) -> None:
+def _bridge(pixels: Array, hair: Array, places: Array, width: int, reach: int) -> None:
     """Set each hair pixel by interpolating along four lines, of which the shortest counts most.
 
-    `pixels` is the flat image, and `hair` the flat mask with a margin of one. Only clear pixels are
-    read and only hair is written.
+    `pixels` is the flat image, and `hair` the flat mask with a margin of one, set at `places`.
+    Only clear pixels are read and only hair is written.
     """
-    stride, places = width + 2, np.flatnonzero(hair == 1)
-    steps = np.where(hair == _OUTSIDE, np.int32(reach), np.int32(0))
+    stride, steps = width + 2, np.empty(len(hair), np.int32)
+    for i in range(len(hair)):
+        steps[i] = reach if hair[i] == _OUTSIDE else 0
     ahead, sums = np.empty(len(places), np.int32), np.zeros((len(places), 4), np.float32)
     own = places - stride - 1 - 2 * (places // stride - 1)  # the same places, with no margin
     for dy, dx in ((0, 1), (1, 0), (1, 1), (1, -1)):

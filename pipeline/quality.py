@@ -12,6 +12,7 @@ from pipeline.segment import find_core
 # Set on fold 1, to flag under 3% of it in all; see docs/measurements.md.
 _SHRINK = 0.42  # of the working size: about the coarsest image that is still of use
 _SHARP = 0.30
+_NOISE_TAIL, _NOISE_COARSE = 4.8, 1.3  # times the median fine detail; pure noise has a tail of 4.2
 _BURNT, _WHITE = 0.25, 248  # share of the field, and the level that counts as clipped
 _DARK = 70  # the level of the field's brightest twentieth
 _GLARE = 0.02  # share of the field
@@ -60,4 +61,8 @@ def sharpness(grey: Array, seen: Mask) -> float:
     levels = [cv2.GaussianBlur(grey.astype(np.float32), (0, 0), s) for s in (0.5, 0.8, 1.2, 2)]
     fine, coarse = (np.abs(a - b)[inner][::2] for a, b in (levels[:2], levels[2:]))
     noise, strongest = np.quantile(fine, [0.5, 0.995])
-    return float((strongest - noise) / (np.quantile(coarse, 0.995) + 0.3))
+    usual, boldest = np.quantile(coarse, [0.5, 0.995])
+    # Far out of focus nothing is left but the sensor's noise, which must not pass for detail.
+    if strongest < _NOISE_TAIL * noise and usual < _NOISE_COARSE * noise:
+        return 0.0
+    return float((strongest - noise) / (boldest + 0.3))

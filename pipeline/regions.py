@@ -28,6 +28,8 @@ def fit_within(image: Array, side: int) -> Array:
 
 
 def resize_mask(mask: Mask, size: tuple[int, int]) -> Mask:
+    if mask.all():  # as most fields of view are
+        return np.ones(size[::-1], bool)
     resized: Mask = resize(mask * np.uint8(255), size) > 127
     return resized
 

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from pipeline.model import Model, signature_version
 from store.database import Store
@@ -12,9 +13,9 @@ from store.records import is_public_id
 _WITH_SIGNATURES = "cases LEFT JOIN signatures AS s ON s.capture = cases.capture AND version = ?"
 
 
-@dataclass(frozen=True, slots=True)
-class Case:
-    """A capture that a confirmed diagnosis covers."""
+class Case(NamedTuple):
+    """A capture that a confirmed diagnosis covers. A tuple is made ten times as fast as a frozen
+    dataclass, which tells when loading 100,000."""
 
     capture: str
     image: str
@@ -89,14 +90,16 @@ def read_cases(
 
     Until it is exhausted or closed, this thread sees no later write and can make none.
     """
-    columns = ", ".join(f"cases.{field.name}" for field in fields(Case)[:-1])
+    columns = ", ".join(f"cases.{name}" for name in Case._fields[:-1])
     sql = f"SELECT {columns}, whole_field, signature FROM {_WITH_SIGNATURES} WHERE {_of(lesions)}"
     with closing(store.db.execute(sql, [signature_version(model), json.dumps(lesions)])) as rows:
         for row in rows:
-            yield Case(*row[:-1]), row[-1]
+            yield Case._make(row[:-1]), row[-1]
 
 
-def undescribed(store: Store, model: Model | None, lesions: Sequence[str] | None) -> list[str]:
+def undescribed(
+    store: Store, model: Model | None, lesions: Sequence[str] | None = None
+) -> list[str]:
     """The captures of the cases that have no signature by this model."""
     sql = f"SELECT cases.capture FROM {_WITH_SIGNATURES} WHERE s.capture IS NULL AND {_of(lesions)}"
     return store.column(sql, signature_version(model), json.dumps(lesions))

@@ -13,7 +13,8 @@ from store.records import Capture, Lesion, Patient, derived_id
 
 _POLARISATION = {"polarised": "POLARIZED", "non-polarised": "NON_POLARIZED"}
 _EMPTY = """PatientBirthDate PatientSex ReferringPhysicianName StudyID AccessionNumber Laterality
-    InstanceNumber PatientOrientation EmitterColorTemperature ContactMethod"""
+    InstanceNumber PatientOrientation EmitterColorTemperature ContactMethod
+    PositionReferenceIndicator"""
 
 
 def _uid(*parts: str) -> UID:
@@ -52,6 +53,7 @@ def to_dicom(file: bytes, capture: Capture, lesion: Lesion, label: str, patient:
     )
     data.Manufacturer = data.ManufacturerModelName = "Lesionary"
     data.DeviceSerialNumber, data.SoftwareVersions = capture.device, version("lesionary")
+    data.FrameOfReferenceUID = _uid(capture.id)
     data.ImageType = ["ORIGINAL", "PRIMARY"]
     data.AcquisitionContextSequence = []
     data.RecognizableVisualFeatures = data.BurnedInAnnotation = "NO"

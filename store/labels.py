@@ -64,6 +64,7 @@ def read_labels(path: Path, *, folds: Collection[int] | None = None) -> Table:
     classes = {name: header.index(name) for name in _class_columns(header)}
     table = Table()
     for line, cells in rows:
+        cells = [tables.unguarded(cell) for cell in cells]
         cells += [""] * (len(header) - len(cells))
         row = {
             name: next((cells[i] for i in places if plain(cells[i]) not in _NOT_GIVEN), "")

@@ -10,6 +10,7 @@ from charset_normalizer import from_bytes
 from pipeline.errors import LabelError
 
 MAX_MEGABYTES = 256
+_FORMULA = tuple("=+-@\t\r")
 SEPARATORS = ",;\t|"
 
 
@@ -55,6 +56,9 @@ def write(path: Path, records: Sequence[dict[str, object]]) -> None:
         writer.writerow(records[0])
         for record in records:
             cells = ("" if value is None else str(value) for value in record.values())
-            writer.writerow(
-                f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell for cell in cells
-            )
+            writer.writerow(f"'{cell}" if cell.startswith(_FORMULA) else cell for cell in cells)
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe by which `write` tells a spreadsheet that it is no formula."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA) else cell

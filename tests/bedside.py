@@ -38,7 +38,9 @@ def running(store, *, account=True, root=None):
     (stick := store.folder.parent / "stick").mkdir(exist_ok=True)
     with (
         Feed(HeldCamera()) as feed,
-        Daemon(store.folder, feed, Sticks(None, [stick]), root, simulated=store.simulated) as daemon,
+        Daemon(
+            store.folder, feed, Sticks(None, [stick]), root, simulated=store.simulated
+        ) as daemon,
     ):
         yield daemon
 

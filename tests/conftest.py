@@ -17,7 +17,7 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    return collection_path.name == "appliance" and not config.getoption("--appliance") or None
+    return (collection_path.name == "appliance" and not config.getoption("--appliance")) or None
 
 
 @pytest.fixture

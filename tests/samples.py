@@ -4,6 +4,7 @@ import csv
 import io
 from functools import cache
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -62,3 +63,30 @@ def distance_matrices(seed, channels, count=30):
     return np.abs(places[:, :, None] - places[:, None]) * chance.uniform(
         1, 99, (channels, 1, 1)
     ), melanoma
+
+
+def ruler(spacing, angle=0.0, size=(1280, 960)):
+    """Ticks of two lengths along an edge, with numbers, out of true focus."""
+    image = np.full((2000, 2000, 3), (215, 210, 200), np.uint8)
+    for tick in range(int(2000 / spacing)):
+        x = round(16 * tick * spacing)
+        cv2.line(
+            image,
+            (x, 16 * 900),
+            (x, 16 * (1150 if tick % 5 == 0 else 1050)),
+            (30, 30, 30),
+            max(2, int(spacing / 8)),
+            cv2.LINE_AA,
+            4,
+        )
+        if tick % 10 == 0:
+            cv2.putText(image, str(tick // 10), (x // 16 - 20, 1260), 0, 3, (30, 30, 30), 6)
+    cv2.line(image, (0, 900), (2000, 900), (30, 30, 30), 5)
+    turn = cv2.getRotationMatrix2D((1000, 1000), angle, 1)
+    turn[:, 2] += np.array(size) / 2 - 1000
+    noise = np.random.default_rng(0).normal(0, 3, (*size[::-1], 3))
+    return (
+        (cv2.GaussianBlur(cv2.warpAffine(image, turn, size), (0, 0), 1.5) + noise)
+        .clip(0, 255)
+        .astype(np.uint8)
+    )

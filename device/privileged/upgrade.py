@@ -26,7 +26,17 @@ def install(stick: str, name: str) -> None:
                 raise RefusalError("signature")
             shutil.copyfile(path, copy)
         key = CODE / "current/upgrade-key.pem"
-        if run("openssl", "dgst", "-sha256", "-verify", key, "-signature", signature, package, fine=(0, 1)):
+        if run(
+            "openssl",
+            "dgst",
+            "-sha256",
+            "-verify",
+            key,
+            "-signature",
+            signature,
+            package,
+            fine=(0, 1),
+        ):
             raise RefusalError("signature")
         offered = subprocess.check_output(["dpkg-deb", "--field", package, "Version"], text=True)
         running = (CODE / "current/version").read_text()

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import asdict
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -68,6 +69,8 @@ def doctor(data: Path, port: int, only_compile: bool, as_json: bool) -> None:
     """Check the hardware, time a search, and say what to do about each fault."""
     from clinic import doctor
 
+    if only_compile:
+        import_module("clinic.controls"), import_module("webui.app")
     checks = [doctor.check_kernels()] if only_compile else doctor.examine(data, port)
     if as_json:
         say_json([asdict(check) for check in checks])

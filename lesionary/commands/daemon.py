@@ -1,5 +1,6 @@
 """Commands that run the daemon."""
 
+import gc
 import logging
 import signal
 import sys
@@ -67,6 +68,8 @@ def _run(
     if simulated:
         _stock_demo(folder)
     with feed, daemon, Controls(daemon, lambda: signal.raise_signal(signal.SIGTERM)):
+        gc.freeze()
+        gc.set_threshold(5000)  # requests do make cycles
         say(f"Lesionary is at http://{HOST}:{server.effective_port}/ (Ctrl+C stops it)")
         server.run()
     if daemon.failure:

@@ -6,45 +6,72 @@ from pathlib import Path
 import click
 import cv2
 
-from clinic.signatures import load_atlas
 from scripts import datasets
 from scripts.bench import (
     borders,
+    commands,
+    endurance,
+    extremes,
+    follow_up,
     hair,
     inspection,
     kernels,
     marks,
     pages,
+    peer,
     refit,
     retrieval,
     robustness,
+    scale,
+    screens,
     search,
+    sync,
 )
+from scripts.bench.stage import Stage
 from scripts.bench.timing import report, timed
 from store.database import Store
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-PARTS = (
-    "borders",
-    "pages",
-    "inspection",
-    "marks",
-    "adam",
-    "classical",
-    "overall",
-    "robustness",
-    "strangers",
-    "refit",
-    "hair",
-    "kernels",
-    "search",
-)
+Part = Callable[[Stage], Iterable[bool]]
+_ON_EVERY_CORE: dict[str, Part] = {
+    "borders": lambda s: borders.run(s.data),
+    "pages": lambda s: pages.run(s.data),
+    "inspection": lambda s: inspection.run(s.data),
+    "marks": lambda s: marks.run(s.data),
+    "follow-up": lambda s: follow_up.run(s.data),
+    "adam": lambda s: retrieval.adam(s.folder),
+    "classical": lambda s: retrieval.classical(s.folder),
+    "overall": lambda s: retrieval.overall(s.folder),
+    "robustness": lambda s: robustness.second_press(s.atlas, s.data),
+    "strangers": lambda s: robustness.strangers(s.atlas, s.data, s.not_skin),
+    "refit": lambda s: refit.run(s.folder, s.grown(100_000)),
+    "press": lambda s: screens.press(s.grown(len(s.atlas.cases)), s.camera),
+    "screens": lambda s: screens.others(s.busy, s.camera),
+    "sync": sync.run,
+    "import": lambda s: commands.importing(s.data, s.grown(100_000)),
+    "cold": lambda s: commands.cold(
+        {"26": s.tiny, "the public": s.folder, "100,000": s.grown(100_000)}, s.camera
+    ),
+    "daemon": lambda s: scale.daemons(s.grown(10_000), s.grown(100_000), s.camera),
+    "beside": lambda s: endurance.beside_other_work(s.grown(10_000), s.data, s.camera),
+    "soak": lambda s: endurance.soak(s.grown(10_000), s.camera),
+}
+_ON_ONE_CORE: dict[str, Part] = {
+    "hair": lambda s: hair.run(s.data),
+    "kernels": lambda s: kernels.run(s.data),
+    "search": lambda s: search.run(s.store, s.data),
+    "peer": lambda s: peer.run(s.atlas, s.camera),
+    "sizes": lambda s: extremes.sizes(s.atlas, s.camera),
+    "hostile": lambda s: extremes.hostile(s.atlas, s.camera),
+    "scale": lambda s: scale.searches(s.grown(10_000), s.grown(100_000), s.camera),
+}
+PARTS = _ON_EVERY_CORE | _ON_ONE_CORE
 
 
 @click.command()
 @click.argument("data", type=FOLDER)
 @click.argument("folder", type=click.Path(path_type=Path))
-@click.option("--only", multiple=True, type=click.Choice(PARTS))
+@click.option("--only", multiple=True, type=click.Choice(list(PARTS)))
 @click.option("--not-skin", type=FOLDER, help="Any pictures of other things.")
 def main(data: Path, folder: Path, only: tuple[str, ...], not_skin: Path | None) -> None:
     """Measure on the collections in DATA, imported into the data folder FOLDER."""
@@ -54,29 +81,14 @@ def main(data: Path, folder: Path, only: tuple[str, ...], not_skin: Path | None)
         met = [
             report("import", f"{added:,} added in {seconds:.0f} s, {skipped} skipped", not skipped)
         ]
-        atlas = load_atlas(store)
-        parts: dict[str, Callable[[], Iterable[bool]]] = {
-            "borders": lambda: borders.run(data),
-            "pages": lambda: pages.run(data),
-            "inspection": lambda: inspection.run(data),
-            "marks": lambda: marks.run(data),
-            "adam": lambda: retrieval.adam(folder),
-            "hair": lambda: hair.run(data),
-            "classical": lambda: retrieval.classical(folder),
-            "overall": lambda: retrieval.overall(folder),
-            "robustness": lambda: robustness.second_press(atlas, data),
-            "strangers": lambda: robustness.strangers(atlas, data, not_skin),
-            "refit": lambda: refit.run(
-                folder, atlas, seconds if added == len(atlas.cases) else None
-            ),
-            "kernels": lambda: kernels.run(data),
-            "search": lambda: search.run(store, data),
-        }
-        for name in (name for name in PARTS if name in only or not only):
-            if name in ("hair", "kernels", "search"):  # these come last, and get one core
-                os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        stage = Stage(data, store, not_skin)
+        for name in only or [name for name in PARTS if name != "soak"]:
+            cores = os.sched_getaffinity(0)
+            if name in _ON_ONE_CORE:
+                os.sched_setaffinity(0, {max(cores)})
                 cv2.setNumThreads(1)
-            met += parts[name]()
+            met += PARTS[name](stage)
+            os.sched_setaffinity(0, cores)
     sys.exit(0 if all(met) else 1)
 
 

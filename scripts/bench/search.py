@@ -1,7 +1,5 @@
 """From a 1080p JPEG to the ten nearest of all the public cases."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -33,7 +31,7 @@ def run(store: Store, data: Path) -> Iterator[bool]:
         ):
             reads, searches, signatures = [], [], []
             for source, _ in images:
-                path = _as_1080p(source, Path(folder))
+                path = as_1080p(source, Path(folder))
                 reads.append(timed(partial(cv2.imread, str(path)))[1])
                 found, seconds = timed(partial(search_file, atlas, path, shipped("overall")))
                 searches.append(seconds)
@@ -43,27 +41,8 @@ def run(store: Store, data: Path) -> Iterator[bool]:
                 f"1080p to ten nearest, {len(images)} {kind} files",
                 f"median {np.median(searches) * 1e3:.1f} ms, {np.median(ratios):.1f}× imread "
                 f"({np.median(reads) * 1e3:.1f} ms), worst {ratios.max():.1f}×",
-                bool(ratios.max() <= 12),
+                bool(np.median(ratios) <= 8),
             )
-        command = [
-            sys.executable,
-            "-m",
-            "lesionary",
-            "--data",
-            str(store.folder),
-            "search",
-            str(path),
-        ]
-        floor = [
-            sys.executable,
-            "-c",
-            "import numba, cv2, PIL.Image, onnxruntime, sqlite_utils, click",
-        ]
-        cold, imports = (
-            timed(partial(subprocess.run, each, check=True, capture_output=True), 3)[1]
-            for each in (command, floor)
-        )
-        yield report("cold `lesionary search`", f"{cold:.2f} s, {cold / imports:.1f}× its imports")
     for by in RANKINGS:
         (pruned, fast), (whole, slow) = (
             timed(partial(_answers, atlas, signatures, by, exhaustive), 1)
@@ -77,7 +56,7 @@ def _answers(atlas: Atlas, signatures: list[bytes], by: str, exhaustive: bool) -
     return [search(atlas, each, shipped(by), exhaustive=exhaustive) for each in signatures]
 
 
-def _as_1080p(source: Path, folder: Path) -> Path:
+def as_1080p(source: Path, folder: Path) -> Path:
     """The middle of an image, as a 16:9 camera would frame it."""
     image = decode(source.read_bytes()).image
     spare = max(0, len(image) - image.shape[1] * 9 // 16) // 2

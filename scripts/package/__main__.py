@@ -6,7 +6,9 @@ from scripts.package.build import ARCHITECTURES, seal, stage
 
 
 @click.command()
-@click.option("--architecture", "architectures", type=click.Choice(list(ARCHITECTURES)), multiple=True)
+@click.option(
+    "--architecture", "architectures", type=click.Choice(list(ARCHITECTURES)), multiple=True
+)
 @click.option("--out", type=click.Path(path_type=Path), default="build")
 @click.option("--key", type=click.Path(path_type=Path), required=True, help="Made if missing.")
 def main(architectures: tuple[str, ...], out: Path, key: Path) -> None:

@@ -11,7 +11,15 @@ ROOT = Path(__file__).parents[2]
 VERSION: str = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
 ARCHITECTURES = {"arm64": "aarch64", "amd64": "x86_64"}
 DEPENDS = (
-    *("python3 (>= 3.13)", "python3 (<< 3.14)", "libstdc++6", "systemd (>= 257)", "udev", "dbus", "kmod"),
+    *(
+        "python3 (>= 3.13)",
+        "python3 (<< 3.14)",
+        "libstdc++6",
+        "systemd (>= 257)",
+        "udev",
+        "dbus",
+        "kmod",
+    ),
     *("libpam-systemd", "cryptsetup-bin", "dmsetup", "e2fsprogs", "mount", "openssl", "tzdata"),
     *("cage", "chromium", "fonts-inter", "fonts-dejavu-core"),
 )
@@ -60,7 +68,9 @@ def stage(architecture: str, out: Path) -> Path:
 
 def _stage_units(tree: Path) -> None:
     source, units = ROOT / "systemd", "usr/lib/systemd/system"
-    copies = [(p.name, f"{units}/{p.name}") for p in source.glob("*lesionary*") if p.suffix != ".rules"]
+    copies = [
+        (p.name, f"{units}/{p.name}") for p in source.glob("*lesionary*") if p.suffix != ".rules"
+    ]
     copies += [(p.name, f"usr/lib/udev/rules.d/{p.name}") for p in source.glob("*.rules")]
     for name in "lesionary", "lesionary-nightly":
         copies.append(("sandbox.conf", f"{units}/{name}.service.d/sandbox.conf"))
@@ -72,18 +82,31 @@ def _stage_units(tree: Path) -> None:
         shutil.copyfile(source / name, tree / target)
 
 
-def seal(tree: Path, architecture: str, out: Path, key: Path, version: str = VERSION, level: int = 9) -> Path:
+def seal(
+    tree: Path, architecture: str, out: Path, key: Path, version: str = VERSION, level: int = 9
+) -> Path:
     """Build the package and its signature. A device trusts the key of the version that it runs."""
     if not key.exists():
         key.parent.mkdir(parents=True, exist_ok=True)
         key.touch(0o600)
-        run("openssl", "genpkey", "-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:P-256", "-out", key)
+        run(
+            "openssl",
+            "genpkey",
+            "-algorithm",
+            "EC",
+            "-pkeyopt",
+            "ec_paramgen_curve:P-256",
+            "-out",
+            key,
+        )
         print(f"Made the signing key {key}. Keep it: devices accept only upgrades that it signed.")
     code = tree / "usr/lib/lesionary"
     run("openssl", "pkey", "-in", key, "-pubout", "-out", code / "upgrade-key.pem")
     (code / "version").write_text(f"{version}\n")
     kilobytes = sum(path.stat().st_size for path in tree.rglob("*")) // 1000
-    control = _CONTROL.format(version=version, architecture=architecture, kilobytes=kilobytes, depends=", ".join(DEPENDS))
+    control = _CONTROL.format(
+        version=version, architecture=architecture, kilobytes=kilobytes, depends=", ".join(DEPENDS)
+    )
     (tree / "DEBIAN/control").write_text(control)
     run("chmod", "-R", "u=rwX,go=rX", tree)
     package = out / f"lesionary_{version}_{architecture}.deb"

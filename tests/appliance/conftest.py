@@ -16,6 +16,8 @@ def package(staged):
     """Builds and signs the package, under any version."""
 
     def package(architecture, version):
-        return seal(staged(architecture), architecture, WORK, WORK / "test-key.pem", version, level=1)
+        return seal(
+            staged(architecture), architecture, WORK, WORK / "test-key.pem", version, level=1
+        )
 
     return package

@@ -53,7 +53,12 @@ def first_start():
     connect()
     page.post("/start/language", language="en")
     page.post("/start/date", **clock())
-    secrets = {"pin": PIN, "pin_again": PIN, "passphrase": PASSPHRASE, "passphrase_again": PASSPHRASE}
+    secrets = {
+        "pin": PIN,
+        "pin_again": PIN,
+        "passphrase": PASSPHRASE,
+        "passphrase_again": PASSPHRASE,
+    }
     page.post("/start/administrator", name=NAME, **secrets)
     code = shown_code("/start/code")
     page.post("/start/confirm", code=code)
@@ -74,7 +79,7 @@ def enter(secret=PASSPHRASE):
 
 def saved():
     """The capture that the screen says is saved, if any."""
-    found = re.search(r'id="query" class="figure" href="/captures/(\w+)"', page.result())
+    found = re.search(r'id="query" class="figure" href="/captures/(\w+)"', page.get("/"))
     return found and found[1]
 
 
@@ -95,7 +100,8 @@ def press_key(name, key):
     time.sleep(4)
     for value in 1, 0:
         os.write(device, struct.pack("llHHi", 0, 0, 1, key, value) + struct.pack("llHHi", *[0] * 5))
-    time.sleep(1)
+    time.sleep(2)
+    wait(lambda: "Hold still" not in page.get("/"))
     os.close(device)
     return saved()
 
@@ -115,17 +121,24 @@ def keep_writing(lesion):
 
     def write():
         while True:
-            page.post("/device/optics", light_mode="polarised", magnification=10)
             page.post(f"/lesions/{lesion}/note", text="written as the power fails")
 
     threading.Thread(target=write, daemon=True).start()
 
 
 def query(sql):
-    script = "import json, sqlite3, sys; print(json.dumps(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()))"
+    script = """import json, sqlite3, sys
+print(json.dumps(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()))"""
     command = ["runuser", "-u", "lesionary", "--", "python3", "-c", script]
-    return json.loads(subprocess.check_output([*command, "/var/lib/lesionary/data/lesionary.sqlite", sql]))
+    return json.loads(
+        subprocess.check_output([*command, "/var/lib/lesionary/data/lesionary.sqlite", sql])
+    )
 
 
 def running_version():
     return Path("/opt/lesionary/current/version").read_text().strip()
+
+
+def rephrase(secret, new):
+    twice = {"passphrase": new, "passphrase_again": new}
+    page.post("/device/key/passphrase", secret=secret, old_pin=PIN, **twice)

@@ -16,11 +16,15 @@ PACKAGES = sorted({name.split()[0] for name in DEPENDS})
 _FOR_THE_TESTS = ["linux-image-amd64", "systemd-sysv", "v4l-utils", "dosfstools", "exfatprogs"]
 _FILES = {
     "etc/systemd/system/multi-user.target.d/agent.conf": "[Unit]\nWants=agent.service\n",
-    "etc/systemd/system/agent.service": "[Service]\nExecStart=python3 /agent.py\nRestart=always\nRestartSec=1\n",
+    "etc/systemd/system/agent.service": (
+        "[Service]\nExecStart=python3 /agent.py\nRestart=always\nRestartSec=1\n"
+    ),
     "etc/modules-load.d/tests.conf": "vivid\nuinput\n",
     "etc/modprobe.d/vivid.conf": "options vivid node_types=1 num_inputs=1 input_types=0\n",
     # A USB scope gets such a name from udev; the virtual one is on no bus.
-    "etc/udev/rules.d/70-vivid.rules": 'KERNEL=="video*", SYMLINK+="v4l/by-id/vivid-video-index0"\n',
+    "etc/udev/rules.d/70-vivid.rules": (
+        'KERNEL=="video*", SYMLINK+="v4l/by-id/vivid-video-index0"\n'
+    ),
     "etc/fstab": "/dev/vda / ext4 defaults 0 1\n",
     "agent.py": (_HERE / "agent.py").read_text(),
 }
@@ -62,15 +66,17 @@ class Machine:
         sockets = {name: self.folder / name for name in ("agent", "monitor")}
         for path in sockets.values():
             path.unlink(missing_ok=True)
-        accelerator = os.environ.get("LESIONARY_ACCEL", "kvm:tcg")
-        options = f"""-machine q35,accel={accelerator} -cpu max -m 2048 -smp 2 -nic none -display none
+        # Like a Pi 4, this processor has no AES instructions.
+        accelerator = os.environ.get("LESIONARY_ACCEL", "tcg")
+        options = f"""-machine q35,accel={accelerator} -cpu Nehalem -m 2048
+            -nic none -display none
             -vga none -device virtio-vga,xres=800,yres=480 -device qemu-xhci -device usb-tablet
             -kernel {WORK}/vmlinuz -initrd {WORK}/initrd.img -serial file:{self.folder}/console
             -drive file={self.disk},format=raw,if=virtio -device virtio-serial
             -chardev socket,id=agent,path={sockets["agent"]},server=on,wait=off
             -device virtserialport,chardev=agent,name=agent
             -monitor unix:{sockets["monitor"]},server=on,wait=off"""
-        kernel = "root=/dev/vda rw console=ttyS0 quiet"
+        kernel = "root=/dev/vda rw console=ttyS0 quiet mitigations=off"
         self._qemu = subprocess.Popen(["qemu-system-x86_64", *options.split(), "-append", kernel])
         self._agent, self._monitor = (_connect(path) for path in sockets.values())
         self._monitor_says()

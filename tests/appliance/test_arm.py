@@ -39,7 +39,9 @@ def test_the_arm64_package_finds_the_same_ten_under_emulation(package, tmp_path)
     answers = []
     for python, folder in ([sys.executable], None), (pi, tmp_path / "package/usr/lib/lesionary"):
         lines = subprocess.check_output([*python, *search], cwd=folder, text=True).splitlines()
-        answers.append([{n["image"]: n["distance"] for n in json.loads(x)["neighbours"]} for x in lines])
+        answers.append(
+            [{n["image"]: n["distance"] for n in json.loads(x)["neighbours"]} for x in lines]
+        )
     pairs = list(zip(*answers, strict=True))
     print("in the same order:", sum(list(a) == list(b) for a, b in pairs), "of", len(pairs))
     print("largest gap in distance:", max(abs(a[k] - b[k]) for a, b in pairs for k in a.keys() & b))

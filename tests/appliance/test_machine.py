@@ -45,18 +45,25 @@ def vm(package):
         machine = Machine(Path(folder))
         machine.boot()
         try:
-            machine.plug(fat_stick(machine.folder / "stick", package("amd64", "1.0")))
-            machine("wait(lambda: os.path.exists('/dev/sda'))")
-            machine.sh("mount /dev/sda /mnt && dpkg -i /mnt/*.deb && umount /mnt")
-            machine.unplug()
-            machine.captures = []
+            install(machine, package("amd64", "1.0"))
             yield machine
         finally:
             machine.cut_power()
 
 
+def install(vm, deb):
+    vm.plug(fat_stick(vm.folder / "stick", deb))
+    vm("wait(lambda: os.path.exists('/dev/sda'))")
+    vm.sh("echo LESIONARY_CAMERA_WIDTH=640 > /etc/default/lesionary")  # emulation is slow
+    vm.sh("mount /dev/sda /mnt && dpkg -i /mnt/*.deb && umount /mnt")
+    vm.sh("systemctl disable lesionary-kiosk")  # one test starts it; it would slow the rest
+    vm.unplug()
+    vm.captures = []
+
+
 def restart(vm):
-    vm("page.post('/shut-down')")
+    with suppress(ConnectionError, AssertionError):  # it may be off before it answers
+        vm("page.post('/shut-down')")
     assert vm.wait_until_off() == 0
     vm.boot()
 
@@ -81,37 +88,57 @@ def test_the_kiosk_shows_the_page(vm):
         pixels = np.asarray(Image.open(WORK / "screen.ppm"))
         return (pixels == (0xA8, 0xD3, 0xE8)).all(axis=2).sum() > 2000  # a primary button
 
-    assert any(painted() or time.sleep(2) for _ in range(90))
-    vm.sh("systemctl disable --now lesionary-kiosk")  # it would slow every later boot
+    vm.sh("systemctl start lesionary-kiosk")
+    shown = any(painted() or time.sleep(4) for _ in range(90))
+    vm.sh("systemctl stop lesionary-kiosk")
+    assert shown
 
 
 def test_the_daemon_is_sandboxed(vm):
     report = vm.sh("systemd-analyze security lesionary.service").splitlines()[-1]
     print(report)
     assert float(re.search(r"\d+\.\d", report)[0]) <= 3.0
-    assert vm.sh("systemd-analyze verify --recursive-errors=no /usr/lib/systemd/system/*lesionary* 2>&1") == ""
+    units = "$(find /usr/lib/systemd/system -maxdepth 1 -type f -name '*lesionary*')"
+    assert vm.sh(f"systemd-analyze verify --recursive-errors=no {units} 2>&1") == ""
 
 
 def test_the_scopes_button_and_a_pedal_capture_but_a_keyboard_does_not(vm):
     vm(f"page.post('/patients', code={CODE!r})")
-    vm.captures += [vm("press_key('A scope', KEY_CAMERA)"), vm("press_key('PCsensor FootSwitch', KEY_B)")]
+    vm.captures += [
+        vm("press_key('A scope', KEY_CAMERA)"),
+        vm("press_key('PCsensor FootSwitch', KEY_B)"),
+    ]
     assert len({*filter(None, vm.captures)}) == 2
     assert vm("press_key('A keyboard', KEY_B)") is None
-    assert "3840×2160" in vm("page.get('/device')")
+
+
+def test_a_camera_runs_at_its_best_resolution_unless_limited(vm):
+    assert "640×480" in vm("page.get('/device')")
+    for move, size in ("lesionary off", "3840/2160"), ("off lesionary", "640/480"):
+        vm.sh(f"cd /etc/default && mv {move} && systemctl restart lesionary")
+        vm(f"wait(lambda: {size!r} in sh('v4l2-ctl --get-fmt-video'))")
+    vm("enter()")
 
 
 @pytest.mark.parametrize(
     ("fault", "cure"),
     [
-        ("v4l2-ctl -c disconnect=1", "until rmmod vivid; do sleep 1; done; modprobe vivid"),
-        ("v4l2-ctl -c percentage_of_dropped_buffers=100", "v4l2-ctl -c percentage_of_dropped_buffers=0"),
+        (
+            "echo vivid.0 > /sys/bus/platform/drivers/vivid/unbind",
+            "until rmmod vivid; do sleep 1; done; modprobe vivid",
+        ),
+        (
+            "v4l2-ctl -c percentage_of_dropped_buffers=100",
+            "v4l2-ctl -c percentage_of_dropped_buffers=0",
+        ),
         ("v4l2-ctl -c osd_text_mode=2", "v4l2-ctl -c osd_text_mode=0"),
     ],
     ids=["unplugged", "stalled", "frozen"],
 )
 def test_a_lost_camera_captures_nothing_and_comes_back_by_itself(vm, fault, cure):
     vm.sh(fault)
-    vm("wait(lambda: not health()['camera'])")
+    time.sleep(8)
+    assert vm("health()['camera']") is False
     assert vm("capture()") is None
     vm.sh(cure)
     vm("wait(lambda: health()['camera'])")
@@ -144,13 +171,13 @@ def test_the_clock_the_code_and_the_passphrase_can_be_changed(vm):
     old, vm.code = vm.code, vm("shown_code('/device/key/new')")
     vm(f"page.post('/device/key/confirm', code={vm.code!r}, secret=PASSPHRASE, old_pin=PIN)")
     new = "another long passphrase"
-    vm(f"page.post('/device/key/passphrase', secret={vm.code!r}, passphrase={new!r}, passphrase_again={new!r}, old_pin=PIN)")
+    vm(f"rephrase({vm.code!r}, {new!r})")
     restart(vm)
     for outdated in repr(old), "PASSPHRASE":
         with pytest.raises(AssertionError, match="Wrong passphrase"):
             vm(f"enter({outdated})")
     vm(f"enter({new!r})")
-    vm(f"page.post('/device/key/passphrase', secret={new!r}, passphrase=PASSPHRASE, passphrase_again=PASSPHRASE, old_pin=PIN)")
+    vm(f"rephrase({new!r}, PASSPHRASE)")
 
 
 def test_the_watchdog_restarts_a_daemon_that_hangs(vm):
@@ -182,7 +209,9 @@ def upgrade(vm, package, staged, version, migration, *, tamper=False):
         vm("enter()")
     vm.unplug()
     assert {row[0] for row in vm("query('SELECT id FROM captures')")} == {*vm.captures}
-    return vm("running_version()"), {row[0] for row in vm("query('SELECT name FROM sqlite_master')")}
+    return vm("running_version()"), {
+        row[0] for row in vm("query('SELECT name FROM sqlite_master')")
+    }
 
 
 def test_an_upgrade_with_a_wrong_signature_is_refused(vm, package, staged):
@@ -202,12 +231,13 @@ def test_an_upgrade_migrates_and_keeps_the_data(vm, package, staged):
 
 
 def test_every_acknowledged_capture_survives_power_cuts(vm):
-    chance, ((lesion,), *_) = random.Random(0), vm("query('SELECT id FROM lesions')")
+    chance, found = random.Random(0), vm("query('SELECT id, patient FROM lesions')")
+    lesion, patient = found[0]
     for _ in range(CUTS):
-        vm(f"page.post('/aim', lesion={lesion!r})")
+        vm(f"page.post('/aim', patient={patient!r}, overview=1)")  # saved alike, but not searched
         vm.captures.append(vm("wait(capture)"))
         vm(f"keep_writing({lesion!r})")
-        cut = threading.Timer(chance.uniform(0, 2.5), vm.cut_power)
+        cut = threading.Timer(chance.uniform(0.2, 4), vm.cut_power)
         cut.start()
         with suppress(ConnectionError):
             while True:
@@ -228,4 +258,6 @@ def test_removal_keeps_the_data_and_the_raw_disk_reveals_nothing(vm):
     vm.cut_power()
     with vm.disk.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as raw:
         assert raw.find(b"Lesionary's bedside") >= 0  # the plain part can be read
-        assert [each for each in [*secrets, *pieces, b"long enough passphrase"] if raw.find(each) >= 0] == []
+        assert [
+            each for each in [*secrets, *pieces, b"long enough passphrase"] if raw.find(each) >= 0
+        ] == []

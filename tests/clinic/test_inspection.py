@@ -5,6 +5,7 @@ import pytest
 from clinic.audit import CONSOLE
 from clinic.borders import correct_border
 from clinic.inspection import inspect_file
+from clinic.pictures import Pictures
 from clinic.signatures import load_atlas
 from device.simulator import bare_skin, simulate
 from pipeline.analysis import analyse, frame_mask
@@ -12,6 +13,7 @@ from pipeline.errors import CorrectionError
 from pipeline.measures import measure
 from pipeline.names import Doubt, Fault
 from pipeline.regions import jaccard
+from tests.records import add_patient, confirm, photograph_of
 from tests.samples import MODEL, as_file
 
 LESION = simulate(6)
@@ -97,14 +99,14 @@ def test_one_dark_side_is_asymmetry_of_colour_and_the_axis_runs_through_it():
 
 
 def test_an_outline_becomes_a_record_and_the_cases_signature(stocked):
-    capture = load_atlas(stocked).cases[0].capture
-    square = [(0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7)]
-    analysis = correct_border(stocked, MODEL, capture, square, CONSOLE)
+    capture = photograph_of(stocked, as_file(LESION.image), add_patient(stocked))
+    confirm(stocked, capture)
+    load_atlas(stocked)
+    correct_border(stocked, capture.id, [(0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7)], CONSOLE)
+    analysis, atlas = Pictures(stocked).analysis(capture.id), load_atlas(stocked)
     assert analysis.lesion.mask.mean() == pytest.approx(0.16, abs=0.01)
-    atlas = load_atlas(stocked)
-    assert (
-        atlas.index.signature([c.capture for c in atlas.cases].index(capture)) == analysis.signature
-    )
+    row = [case.capture for case in atlas.cases].index(capture.id)
+    assert atlas.index.signature(row) == analysis.signature
 
 
 @pytest.mark.parametrize(
@@ -121,3 +123,8 @@ def test_an_outline_becomes_a_record_and_the_cases_signature(stocked):
 def test_a_useless_correction_says_why(inspect, places, cause):
     with pytest.raises(CorrectionError, match=cause):
         inspect(LESION.image, places=places)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sensors_noise_does_not_pass_for_focus(inspect, seed):
+    assert Fault.BLURRED in inspect(simulate(seed, defocus=8).image).faults

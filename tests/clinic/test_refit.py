@@ -9,36 +9,15 @@ from clinic.audit import CONSOLE
 from clinic.judgements import judge, judged_pairs
 from clinic.refit import Trial, choose, is_held_out, refit
 from clinic.signatures import load_atlas
-from pipeline.channels import CHANNELS
 from pipeline.errors import LesionaryError
-from pipeline.model import Model, signature_version
-from pipeline.signature import assemble, descriptions
+from pipeline.model import Model
+from pipeline.signature import descriptions
 from pipeline.weights import shipped
 from store import changes
-from store.derived import Derived, save_derived
-from store.records import Adoption, Capture, Diagnosis, Lesion
+from store.records import Adoption
 from tests.bedside import bedside, until
+from tests.planted import plant
 from tests.samples import MODEL
-
-
-def plant(store, stocked, count, *, telling=True, classes=("nevus", "melanoma"), **lesion):
-    """Cases of shuffled descriptions, in which at most the eccentricity tells the diagnosis."""
-    index, chance = load_atlas(stocked).index, np.random.default_rng(count)
-    real = [descriptions(index.signature(row)) for row in range(len(index))]
-    with store.transaction():
-        for n in range(count):
-            key, diagnosis = f"{count}-{n}", classes[n % len(classes)]
-            parts = {c.name: real[chance.integers(len(real))][c.name].tobytes() for c in CHANNELS}
-            if telling:
-                parts["eccentricity"] = np.float32(0.5 * (diagnosis == "nevus")).tobytes()
-            for record in (
-                Lesion(key, **lesion),
-                Diagnosis(key, diagnosis, "benign", "histopathology"),
-                Capture(key, store.add_image(key.encode()), key, True),
-            ):
-                changes.write(store, record, "tester")
-            derived = Derived(signature_version(MODEL), assemble([*parts.values()]), False, b"")
-            save_derived(store, key, derived)
 
 
 def test_clearly_better_weights_are_adopted_used_and_rolled_back(store, stocked):
@@ -127,10 +106,10 @@ def test_judgements_reach_the_fit_as_last_given_and_only_for_its_own_patients(st
 def test_the_daemons_search_uses_adopted_weights_without_a_restart(stocked):
     blue = replace(shipped("overall"), shares={"blue": 1.0})
     with bedside(stocked) as (station, _):
-        until(lambda: station.health()["ready"])
+        until(lambda: station.worker.ready)
         with stocked.transaction():
             changes.write(stocked, Adoption("overall", blue.to_json(), None, "", 0), "tester")
-        station.press(CONSOLE)
+        station.press()
         assert [*until(lambda: station.display.screen.answer).neighbours[0].channels] == ["blue"]
 
 

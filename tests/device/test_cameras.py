@@ -14,7 +14,7 @@ def test_a_folder_camera_moves_on_at_each_capture_and_passes_over_bad_files(tmp_
         (tmp_path / name).write_bytes(file)
     camera = FolderCamera(sorted(tmp_path.iterdir()))
     for name in "a.jpg", "c.jpg", "a.jpg":
-        assert camera.read().file == camera.read().file == files[name]
+        assert camera.read().picture.file == camera.read().picture.file == files[name]
         camera.captured()
     with pytest.raises(CameraError, match="no image"):
         FolderCamera([tmp_path / "b.jpg"]).read()

@@ -1,14 +1,12 @@
-import json
 import re
 import subprocess
 import sys
 import zipfile
-from http.cookiejar import CookieJar
 from pathlib import Path
-from urllib.request import HTTPCookieProcessor, Request, build_opener
 
 from clinic.status import status
 from store.database import Store
+from tests.client import Client
 
 
 def test_the_built_wheel_runs_the_demo_and_leaves_real_data_alone(tmp_path):
@@ -30,14 +28,15 @@ def test_the_built_wheel_runs_the_demo_and_leaves_real_data_alone(tmp_path):
         command, cwd=tmp_path / "site", stdout=subprocess.PIPE, text=True
     ) as demo:
         try:
-            url = re.search(r"http://\S+/", demo.stdout.readline())[0]
-            browser = build_opener(HTTPCookieProcessor(CookieJar()))
-            token = re.search(r'token" content="(.+?)"', browser.open(url).read().decode())[1]
-            assert browser.open(url + "static/bedside.js").status == 200
-            browser.open(Request(url + "capture", b"", {"X-CSRFToken": token}))
-            with browser.open(url + "events", timeout=90) as events:
-                screens = (json.loads(e[5:])["html"] for e in events if e.startswith(b"data:"))
-                result = next(html for html in screens if "Searching" not in html)
+            page = Client(re.search(r"http://\S+/", demo.stdout.readline())[0])
+            assert "keyboard" in page.get("/static/page.js")
+            page.post("/sign-in", name="Demo")
+            assert "Histology overdue: 1" in page.get("/")
+            page.post("/device/language", language="it")
+            assert "Scatta" in page.get("/")
+            page.post("/device/language", language="en")
+            page.post("/capture")
+            result = page.result()
         finally:
             demo.terminate()
     assert demo.returncode == 0

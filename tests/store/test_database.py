@@ -1,15 +1,24 @@
 import json
+import lzma
+import sqlite3
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import fields, replace
+from pathlib import Path
 
 import pytest
 
-from pipeline.errors import StoreError
+from clinic.signatures import load_atlas
+from clinic.verify import verify
+from pipeline.errors import DamagedStoreError, StoreError
 from store import cases, changes
-from store.changes import Change
+from store.change import Change
 from store.database import FILE_NAME, Store
 from store.records import Capture, Diagnosis, Lesion, Patient, Record
+from tests.records import contents
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def write(store, *records):
@@ -27,7 +36,8 @@ def log(store):
 
 def test_every_record_has_the_columns_of_its_table(store):
     for kind in Record.__subclasses__():
-        assert {*store.db[kind.table].columns_dict} == {"change", *(f.name for f in fields(kind))}
+        derived = {"change", "root", "diagnosed", "disputed"}
+        assert {*store.db[kind.table].columns_dict} - derived == {*kind.columns()}
 
 
 def test_the_store_is_private_and_flushes_every_commit(store):
@@ -53,19 +63,62 @@ def test_writers_in_many_threads_make_one_unbroken_chain(store):
 
 
 def test_a_failed_transaction_leaves_nothing(store):
-    with pytest.raises(Exception, match="FOREIGN KEY"):
-        write(store, Patient("p", "A1"), Lesion("l", patient="nobody"))
+    with pytest.raises(Exception, match="NOT NULL"):
+        write(store, Patient("p", "A1"), Patient("q", None))
     assert (store.get(Patient, "p"), log(store)) == (None, [])
 
 
-def test_replaying_the_log_rebuilds_the_tables(stocked, store):
+def test_replaying_the_log_in_any_order_rebuilds_the_tables(stocked, store):
+    write(stocked, Patient("p", "A1"), Patient("q", "A2", alias_of="p"), Patient("p", "A3", "XY"))
     with store.transaction():
         for (file,) in stocked.db.execute("SELECT file FROM images"):
             store.add_image(file)
-        for change in log(stocked):
+        for change in reversed(log(stocked)):
             changes.apply(store, change)
-    for table in "changes", "lesions", "captures", "diagnoses":
-        assert list(store.db[table].rows) == list(stocked.db[table].rows) != []
+    assert contents(store) == contents(stocked)
+
+
+def test_a_store_of_the_first_release_opens_whole(tmp_path):
+    file = tmp_path / FILE_NAME
+    file.write_bytes(lzma.decompress((FIXTURES / "store-1.sqlite.xz").read_bytes()))
+    with closing(sqlite3.connect(file)) as old:
+        tables = (
+            "changes",
+            "images",
+            "lesions",
+            "captures",
+            "diagnoses",
+            "borders",
+            "showings",
+            "judgements",
+            "adoptions",
+        )
+        columns = {
+            t: ", ".join(c[1] for c in old.execute(f"PRAGMA table_info({t})")) for t in tables
+        }
+        before = {t: old.execute(f"SELECT {columns[t]} FROM {t}").fetchall() for t in tables}
+    with Store(tmp_path) as store:
+        assert {t: store.rows(f"SELECT {columns[t]} FROM {t}") for t in tables} == before
+        assert verify(store).problems == []
+        assert len(load_atlas(store).cases) == 3
+
+
+def test_a_failed_trial_leaves_the_store_unmigrated(tmp_path):
+    (tmp_path / FILE_NAME).write_bytes(
+        lzma.decompress((FIXTURES / "store-1.sqlite.xz").read_bytes())
+    )
+    with pytest.raises(ZeroDivisionError):
+        Store(tmp_path, trial=lambda _: 1 / 0)
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as old:
+        assert old.execute("SELECT count(*) FROM _sqlite_migrations").fetchone() == (2,)
+        assert old.execute("SELECT count(*) FROM signatures").fetchone() == (3,)
+
+
+def test_a_store_that_has_vanished_is_never_silently_made_again(tmp_path):
+    Store(tmp_path).close()
+    (tmp_path / FILE_NAME).write_bytes(b"")
+    with pytest.raises(DamagedStoreError, match="missing or empty"):
+        Store(tmp_path)
 
 
 def test_a_case_is_a_covered_capture_with_a_confirmed_diagnosis(store):

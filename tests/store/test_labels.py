@@ -3,6 +3,7 @@ import io
 from dataclasses import replace
 
 import pytest
+import xlsxwriter
 
 from pipeline.errors import LabelError
 from store.labels import read_labels
@@ -158,3 +159,70 @@ def test_folds_choose_rows_and_need_their_column(read):
     assert [label.image for label in read(text(), folds={2}).labels] == ["b.jpg"]
     with pytest.raises(LabelError, match="no 'fold' column"):
         read("image,diagnosis\na,nevus", folds={2})
+
+
+def meanings(table):
+    assert table.skipped == []
+    return [(x.image, x.meaning.diagnosis, x.confirmed_by) for x in table.labels]
+
+
+def test_an_italian_table_is_understood(read):
+    content = (
+        "Archivio nevi\nNome file;Diagnosi;Età;Conferma\na.jpg;Nevo;40;Istologia\nb;BASALIOMA;;\n"
+    )
+    table = read(content.encode("cp1252"))
+    assert meanings(table) == [
+        ("a.jpg", "nevus", "histopathology"),
+        ("b", "basal cell carcinoma", "as published"),
+    ]
+    assert table.labels[0].age == "40"
+
+
+def test_a_clinical_impression_never_stands_in_for_missing_histology(read):
+    table = read("foto,diagnosi,diagnosi istologica\na,nevo,melanoma\nb,nevo,")
+    assert [(x.meaning.diagnosis, x.confirmed_by) for x in table.labels] == [
+        ("melanoma", "histopathology")
+    ]
+    assert table.skipped[0].reason == "no diagnosis"
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("image_id,dx,dx_type\na,mel,histo", ("melanoma", "histopathology")),
+        ("image_id,dx,dx_type\na,nv,follow_up", ("nevus", "follow-up")),
+        ("image_id,melanoma,seborrheic_keratosis\na,0.0,0.0", ("nevus", "as published")),
+        ("image_id,melanoma,seborrheic_keratosis\na,0.0,1.0", ("benign keratosis", "as published")),
+        ("image;MEL;NV;BCC;UNK\na;0,0;0,0;1,0;0,0", ("basal cell carcinoma", "as published")),
+    ],
+)
+def test_the_public_collections_own_tables_are_understood(read, content, expected):
+    assert meanings(read(content)) == [("a", *expected)]
+
+
+@pytest.mark.parametrize("marks", ["0,0,0", "1,1,0", "0.4,0.6,0", "0,0,1", "1,,0"])
+def test_classes_that_are_not_clearly_marked_are_not_guessed(read, marks):
+    assert not read(f"image,MEL,NV,UNK\na,{marks}").labels
+
+
+def workbook(path, *sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for cells in sheets:
+            sheet = book.add_worksheet()
+            for place, row in cells.items():
+                sheet.write_row(place, row)
+    return path
+
+
+def test_a_spreadsheet_with_a_title_and_numbers_reads_like_text(tmp_path):
+    table = {"B1": ["Our lesions"], "B3": ["Image", "Diagnosis", "Fold"], "B5": [12, "Nevus", 1]}
+    (label,) = read_labels(workbook(tmp_path / "t.XLSX", {"A1": ["Notes"]}, table)).labels
+    assert (label.line, label.image, label.fold) == (5, "12", 1)
+    with pytest.raises(LabelError, match="several sheets"):
+        read_labels(workbook(tmp_path / "u.xlsx", table, table))
+
+
+@pytest.mark.parametrize("corner", ["XFD1048576", "CQ1000000"])
+def test_a_spreadsheet_that_asks_for_all_memory_is_refused(tmp_path, corner):
+    with pytest.raises(LabelError, match=r"too large|limit exceeded"):
+        read_labels(workbook(tmp_path / "t.xlsx", {"A1": ["image"], corner: ["x"]}))

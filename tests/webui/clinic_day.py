@@ -15,7 +15,10 @@ def whole_visit(hand, show):
     hand.capture()
     hand.sees_cases()
     hand.inspect("results")
-    for part in *page.locator(".cases li, #capture, .tally, .tools").all(), page.get_by_text("do not exclude"):
+    for part in (
+        *page.locator(".cases li, #capture, .tally, .tools").all(),
+        page.get_by_text("do not exclude"),
+    ):
         expect(part).to_be_in_viewport(ratio=0.99)
     expect(page.locator("#patient")).to_contain_text("AB-17")
     _look_closer(hand)
@@ -86,8 +89,14 @@ def _look_closer(hand):
 
 def draw(page, shares):
     box, touch = page.locator("#outline").bounding_box(), page.context.new_cdp_session(page)
-    points = [{"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]} for x, y in shares]
-    for kind, each in [("touchStart", points[:1]), *(("touchMove", [p]) for p in points), ("touchEnd", [])]:
+    points = [
+        {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]} for x, y in shares
+    ]
+    for kind, each in [
+        ("touchStart", points[:1]),
+        *(("touchMove", [p]) for p in points),
+        ("touchEnd", []),
+    ]:
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": each})
 
 
@@ -137,14 +146,20 @@ def _histology(hand):
     hand.follow(page.locator("button.card").first)
     hand.sees("AB-17 · Lesion 1")
     hand.tap("Discard")
-    hand.sees("Discarded")
+    hand.sees("is discarded")
     hand.tap("Atlas")
     hand.inspect("atlas")
     hand.follow(page.locator(".card").first)
     hand.inspect("case")
     hand.tap("Device")
     hand.inspect("device")
-    for name in "Sync and sticks", "Camera and calibration", "Accounts", "Collections", "Audit trail":
+    for name in (
+        "Sync and sticks",
+        "Camera and calibration",
+        "Accounts",
+        "Collections",
+        "Audit trail",
+    ):
         hand.tap("Device")
         hand.tap(name)
         hand.inspect(name)

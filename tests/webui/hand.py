@@ -17,7 +17,8 @@ _FAULTS = """async () => {
       found.push(`${width}×${height} at ${right}: ${each.outerHTML.slice(0, 120)}`);
   }
   for (const each of document.querySelectorAll('html, main, .body, .column, .button, .bar'))
-    if (each.scrollWidth > each.clientWidth + 1) found.push(`too wide: ${each.outerHTML.slice(0, 120)}`);
+    if (each.scrollWidth > each.clientWidth + 1)
+      found.push(`too wide: ${each.outerHTML.slice(0, 120)}`);
   return found;
 }"""
 
@@ -30,8 +31,12 @@ class Hand:
         """The button, link or choice of that name."""
         page = self.page
         roles = [page.get_by_role(r, name=name, exact=True) for r in ("button", "link")]
-        choice = page.locator("label.choice, summary").filter(has=page.get_by_text(name, exact=True))
-        self.follow(roles[0].or_(roles[1]).or_(choice).or_(page.locator("summary", has_text=name)).nth(nth))
+        choice = page.locator("label.choice, summary").filter(
+            has=page.get_by_text(name, exact=True)
+        )
+        self.follow(
+            roles[0].or_(roles[1]).or_(choice).or_(page.locator("summary", has_text=name)).nth(nth)
+        )
 
     def follow(self, target):
         """Tap, and wait until whatever that started has ended."""
@@ -90,7 +95,7 @@ class Hand:
         expect(self.page.locator(".cases li")).to_have_count(count)
 
     def inspect(self, name):
-        """Every picture loads, every target takes a finger, nothing overflows, and axe is content."""
+        """Pictures load, targets take a finger, nothing overflows, and axe is content."""
         self.page.wait_for_function(f"() => {_PAINTED}")
         self.page.evaluate(AXE_SCRIPT)
         assert self.page.evaluate(_FAULTS) == [], name

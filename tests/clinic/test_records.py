@@ -1,0 +1,166 @@
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+
+import cv2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clinic import captures, diagnoses, entries, follow_up, lesions, patients, work_lists
+from clinic.alerts import alerts
+from clinic.captures import Target
+from clinic.optics import Optics
+from clinic.pictures import Pictures
+from device.simulator import simulate
+from pipeline.errors import RecordError
+from store import changes, database
+from store.records import Capture, Decision
+from tests.records import DOCTOR, add_patient, confirm, photograph_of
+from tests.samples import as_file, photograph
+
+
+def days_ago(store, capture, days):
+    record = replace(capture, taken_at=(datetime.now(UTC) - timedelta(days)).isoformat())
+    with store.transaction():
+        changes.write(store, record, "tester")
+    return record
+
+
+def day(offset):
+    return (date.today() + timedelta(offset)).isoformat()
+
+
+def listed(store, name):
+    return [item.id for item in work_lists.items(store, name)]
+
+
+@given(
+    st.dates(date(2000, 1, 1), date(2099, 12, 31)),
+    st.sampled_from(["%d/%m/%Y", "%-d.%-m.%y", "%Y-%m-%d", "%d%m%Y"]),
+)
+def test_a_date_reads_alike_in_any_usual_spelling(when, spelling):
+    assert entries.day(when.strftime(spelling)) == when
+
+
+@pytest.mark.parametrize(
+    "text", ["", "31/02/2027", "12/31/2027", "1/2", "1/2/3", "9" * 400 + "/1/2027"]
+)
+def test_a_wrong_date_is_refused(text):
+    with pytest.raises(RecordError, match="day/month/year"):
+        entries.day(text)
+
+
+def test_a_code_is_one_patient_in_any_case_and_is_found_by_any_part(store):
+    ids = [add_patient(store, code) for code in ("X-12", "12", "120", "%")]
+    with pytest.raises(RecordError, match="another patient"):
+        add_patient(store, " x-12\u200b")
+    assert [found.patient.id for found in patients.find(store, "12")] == [ids[1], ids[2], ids[0]]
+    assert len(patients.find(store, "%")) == 1
+
+
+def test_a_diagnosis_covers_the_good_captures_of_the_last_visit_before_the_biopsy(store):
+    old = photograph_of(store, photograph(1)[0], add_patient(store))
+    good, blurred, scar = (
+        photograph_of(store, file, lesion=old.lesion)
+        for file in (photograph(2)[0], as_file(simulate(2, defocus=8).image), photograph(3)[0])
+    )
+    for capture, days in (old, 700), (good, 30), (blurred, 30), (scar, 2):
+        days_ago(store, capture, days)
+    lesions.decide(store, old.lesion, "excise", day(-25), "S1", DOCTOR)
+    assert diagnoses.usual_cover(Pictures(store), lesions.chart(store, old.lesion)) == {good.id}
+
+
+def test_a_correction_keeps_the_history_and_a_moved_capture_is_no_case(store):
+    patient = add_patient(store)
+    first, second = (photograph_of(store, file, patient) for file in (b"1", b"2"))
+    confirm(store, first, "nevus", None)
+    assert store.column("SELECT capture FROM cases") == []
+    confirm(store, first, "melanoma")
+    confirm(store, second)
+    past = [(e.diagnosis.diagnosis, e.stands) for e in diagnoses.history(store, first.lesion)]
+    assert past == [("melanoma", True), ("nevus", False)]
+    captures.assign(store, first.id, Target(lesion=second.lesion), DOCTOR)
+    assert store.column("SELECT capture FROM cases") == [second.id]
+    captures.set_discarded(store, second.id, True, DOCTOR)
+    assert (store.column("SELECT capture FROM cases"), listed(store, "discarded")) == (
+        [],
+        [second.id],
+    )
+
+
+def test_histology_is_awaited_until_it_is_entered_and_overdue_after_three_weeks(store):
+    patient = add_patient(store)
+    late, recent = (photograph_of(store, file, patient) for file in (b"1", b"2"))
+    confirm(store, late, way="expert consensus")
+    for capture, offset in (recent, -3), (late, -22):
+        lesions.decide(store, capture.lesion, "excise", day(offset), "", DOCTOR)
+    assert (listed(store, "histology"), alerts(store).overdue) == ([late.lesion, recent.lesion], 1)
+    confirm(store, late)
+    assert (listed(store, "histology"), alerts(store).overdue) == ([recent.lesion], 0)
+
+
+def test_a_follow_up_is_due_until_photographed_and_confirms_only_after_a_year(store):
+    first = days_ago(store, photograph_of(store, b"1", add_patient(store)), 366)
+    with store.transaction():
+        changes.write(store, Decision(first.lesion, "follow up", day(-366), day(-1)), "tester")
+    assert (listed(store, "due"), listed(store, "stable")) == ([first.lesion], [])
+    with pytest.raises(RecordError, match="twelve months"):
+        confirm(store, first, way="follow-up")
+    second = photograph_of(store, b"2", lesion=first.lesion)
+    assert (listed(store, "due"), listed(store, "stable")) == ([], [first.lesion])
+    with pytest.raises(RecordError, match="benign"):
+        confirm(store, second, "melanoma", "follow-up")
+    confirm(store, second, way="follow-up")
+    assert listed(store, "stable") == []
+
+
+def test_merging_patients_and_lesions_can_be_undone(store):
+    a, b = add_patient(store), add_patient(store, "B2")
+    first, second = photograph_of(store, b"1", a), photograph_of(store, b"2", b)
+    patients.set_consent(store, a, True, DOCTOR)
+    patients.set_consent(store, b, False, DOCTOR)
+    patients.merge(store, b, a, DOCTOR)
+    assert (sorted(lesions.numbered(store, a).values()), patients.consents(store, a)) == (
+        ["1a", "1b"],
+        False,
+    )
+    confirm(store, second)
+    lesions.merge(store, second.lesion, first.lesion, DOCTOR)
+    assert store.rows("SELECT lesion, patient FROM cases") == [(first.lesion, a)]
+    patients.unmerge(store, b, DOCTOR)
+    assert store.rows("SELECT lesion, patient FROM cases") == [(second.lesion, b)]
+    assert [len(lesions.chart(store, c.lesion).captures) for c in (first, second)] == [1, 1]
+
+
+def test_the_disk_warns_months_before_it_is_full(store, monkeypatch):
+    for number in range(70):
+        photograph_of(store, bytes([number]) * 10**6)
+    assert alerts(store).days_of_disk is None
+    monkeypatch.setattr(store, "free_bytes", lambda: database.RESERVE + 10**9)
+    assert 90 <= alerts(store).days_of_disk <= 100
+
+
+def _two_visits(store, second_image, optics=None):
+    first = photograph_of(store, as_file(simulate(5).image, "JPEG", quality=92), add_patient(store))
+    options = {"optics": optics} if optics else {}
+    second = photograph_of(
+        store, as_file(second_image, "JPEG", quality=92), lesion=first.lesion, **options
+    )
+    return follow_up.step(
+        Pictures(store), *(store.get(Capture, each.id) for each in (first, second))
+    )
+
+
+@pytest.mark.parametrize("angle", [20, 130, 250])
+def test_growth_is_measured_however_the_scope_was_turned(store, angle):
+    turn = cv2.getRotationMatrix2D((290, 230), angle, 1.1)
+    step = _two_visits(
+        store, cv2.warpAffine(simulate(5).image, turn, (600, 450), borderMode=cv2.BORDER_REFLECT)
+    )
+    assert step.change.area == pytest.approx(1.21, abs=0.08)
+    assert (step.change.shape < 0.12, step.change.colour < 4, step.marked) == (True, True, False)
+
+
+def test_another_lesion_is_marked_and_other_optics_are_not_measured(store):
+    step = _two_visits(store, simulate(6).image, Optics("non-polarised", 10.0))
+    assert (step.change, step.marked) == (None, True)
