@@ -1,5 +1,5 @@
 PYTHON ?= python3
-# The public collections, for `bench`, `weights` and the accuracy tests: see docs/development.md.
+# The public collections, for `bench`, `weights` and the accuracy tests: see docs/architecture.md.
 DATA ?= ../shared/data
 # Devices accept only upgrades that this key signed, so it lives outside the clone.
 KEY ?= $(HOME)/.config/lesionary/signing-key.pem

@@ -41,7 +41,7 @@ def add_account(store: Store, name: str, pin: str | None, by: Clinician, *, admi
         sql = "INSERT OR IGNORE INTO accounts (key, name, pin, admin) VALUES (?, ?, ?, ?)"
         if not store.run(sql, _key(name), name, digest, admin):
             raise AccountError("there is already an account named %(name)s", name=name)
-        commit(store, by, Action.ACCOUNT_ADDED)
+        commit(store, by, Action.ACCOUNT_ADDED, account=name)
 
 
 def set_pin(store: Store, name: str, pin: str, by: Clinician) -> None:
@@ -51,7 +51,7 @@ def set_pin(store: Store, name: str, pin: str, by: Clinician) -> None:
             "UPDATE accounts SET pin = ?, failures = 0 WHERE key = ?", digest, _key(name)
         ):
             raise AccountError("there is no account named %(name)s", name=name)
-        commit(store, by, Action.PIN_SET)
+        commit(store, by, Action.PIN_SET, account=name)
 
 
 def make_administrator(store: Store, name: str, pin: str, by: Clinician) -> None:
@@ -71,7 +71,7 @@ def remove_account(store: Store, name: str, by: Clinician) -> None:
             raise AccountError("there is no account named %(name)s", name=name)
         if not store.value("SELECT 1 FROM accounts WHERE admin"):
             raise AccountError("the last administrator cannot be removed")
-        commit(store, by, Action.ACCOUNT_REMOVED)
+        commit(store, by, Action.ACCOUNT_REMOVED, account=name)
 
 
 class Doorkeeper:
@@ -85,6 +85,8 @@ class Doorkeeper:
 
     def check(self, name: str, pin: str) -> Clinician:
         key, store = _key(name), self._store
+        if not key:
+            raise AccountError("tap your name first")
         with self._one_at_a_time:
             if (clinician := clinician_named(store, name)) is None:
                 raise AccountError("there is no account named %(name)s", name=name)

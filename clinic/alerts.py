@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from clinic import work_lists
 from clinic.status import days_of_disk
 from clinic.sync import days_without_backup
-from clinic.verify import problems
 from store.damage import UNSOUND, stores_set_aside
 from store.database import Store
 
@@ -24,6 +23,7 @@ class Alerts:
     days_without_backup: int | None
     days_of_disk: int | None
     damage: bool
+    unsound: bool  # the file itself
     set_aside: int
 
 
@@ -37,11 +37,10 @@ def alerts(store: Store) -> Alerts:
         days_without_backup=unsaved if unsaved and unsaved >= _BACKUP_DAYS else None,
         days_of_disk=disk if disk < DISK_DAYS else None,
         damage=is_damaged(store),
+        unsound=(store.folder / UNSOUND).exists(),
         set_aside=len(stores_set_aside(store.folder)),
     )
 
 
 def is_damaged(store: Store) -> bool:
-    lacking = store.value("SELECT 1 FROM lacking")
-    other = [line for line in problems(store) if not line.startswith("image")]
-    return bool(lacking or other or (store.folder / UNSOUND).exists())
+    return bool(store.value("SELECT 1 FROM lacking") or (store.folder / UNSOUND).exists())

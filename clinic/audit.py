@@ -59,15 +59,21 @@ class Entry:
     time: str
     clinician: str
     action: str
+    account: str | None
     patient: str | None  # the code as it is now
     lesion: int | None  # its number
 
 
 def commit(
-    store: Store, clinician: Clinician, action: Action, about: str | None = None, *records: Record
+    store: Store,
+    clinician: Clinician,
+    action: Action,
+    about: str | None = None,
+    *records: Record,
+    account: str | None = None,
 ) -> None:
     """Write records with their line in the trail. Call it inside a transaction."""
-    for record in (*records, Event(random_id(), action, clinician.id, now(), about)):
+    for record in (*records, Event(random_id(), action, clinician.id, now(), about, account)):
         changes.write(store, record, clinician.id)
 
 
@@ -79,7 +85,7 @@ def log(store: Store, clinician: Clinician, action: Action, about: str | None = 
 def trail(store: Store, about: Sequence[str] | None = None, page: int = 0) -> list[Entry]:
     """Latest first: everything, or what concerns these records."""
     where = "? NOT NULL" if about is None else "about IN (SELECT value FROM json_each(?))"
-    sql = f"""SELECT time, events.clinician, action, code, number
+    sql = f"""SELECT time, events.clinician, action, account, code, number
         FROM (SELECT * FROM events WHERE {where} ORDER BY time DESC LIMIT ? OFFSET ?) AS events
         LEFT JOIN captures ON captures.id = about
         LEFT JOIN lesions ON lesions.id = coalesce(captures.lesion, about)

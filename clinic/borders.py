@@ -4,14 +4,23 @@ from collections.abc import Sequence
 
 from clinic import captures
 from clinic.audit import Action, Clinician, commit
+from pipeline.analysis import frame_mask
+from pipeline.codec import encode_png
 from pipeline.correction import Place, corrected_border
+from pipeline.errors import CorrectionError
 from store.database import Store
 from store.records import Border, Capture
 
 
 def correct_border(store: Store, capture: str, places: Sequence[Place], by: Clinician) -> None:
-    """Save the border from a tap or an outline."""
-    border = corrected_border(store.image(captures.filed(store, capture).capture.image), places)
+    """Save the border from a tap or an outline or, with no places, as the device would draw it."""
+    file = store.image(captures.filed(store, capture).capture.image)
+    if places:
+        border = corrected_border(file, places)
+    elif (mask := frame_mask(file, "network", store.model)).any():
+        border = encode_png(mask)
+    else:
+        raise CorrectionError("no lesion found: tap it, or draw its outline")
     with store.transaction():
         store.need(Capture, capture)
         commit(store, by, Action.BORDER, capture, Border(capture, store.add_image(border)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from clinic import accounts, recovery
-from clinic.audit import Action, Clinician, log
+from clinic.audit import NOBODY, Action, Clinician, log
 from clinic.preferences import prefer, preferences
 from clinic.tasks import Tasks
 from clinic.upgrades import Upgrades
@@ -18,8 +18,8 @@ from device.feed import Feed
 from device.health import boot_id
 from device.root import Root
 from device.sticks import Sticks
-from pipeline.errors import AccountError, DamagedStoreError, DeviceError, StoreError
-from store.damage import UNSOUND, set_aside, stores_set_aside
+from pipeline.errors import AccountError, DamagedStoreError, DeviceError, LesionaryError, StoreError
+from store.damage import CONDEMNED, set_aside, stores_set_aside
 from store.database import Store
 from store.scrub import scrub
 
@@ -43,7 +43,7 @@ class Daemon:
         self.tasks = Tasks()
         self.upgrades = Upgrades(root)
         self.station: Station | None = None  # None until the store is open
-        self.failure: Exception | None = None  # why it cannot go on
+        self.failure: Exception | None = None  # of an upgrade's trial, which ends the daemon
         self.has_volume = True
         self._opening = threading.RLock()
         self._exits = ExitStack()
@@ -52,7 +52,11 @@ class Daemon:
         state = self.root.ask("vault", "state") if self.root else "open"
         self.has_volume = state != "absent"
         if state == "open":
-            self._open()
+            try:
+                self._open()
+            except LesionaryError:  # the appliance stays up, and its unlocking page says why
+                if not self.root or self.failure:
+                    raise
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -63,7 +67,8 @@ class Daemon:
         try:
             store = self._exits.enter_context(self._open_store())
         except Exception as error:
-            self.failure = error
+            if self.upgrades.on_trial:
+                self.failure = error
             raise
         try:
             scrub(store)
@@ -75,7 +80,7 @@ class Daemon:
 
     def _open_store(self) -> Store:
         try:
-            if not (self.folder / UNSOUND).exists():
+            if not (self.folder / CONDEMNED).exists():
                 return Store(self.folder, simulated=self.simulated, trial=self.upgrades.trial)
         except DamagedStoreError:
             if self.upgrades.on_trial:  # the new version may be what is wrong
@@ -84,12 +89,14 @@ class Daemon:
         logging.getLogger(__name__).error("the store is damaged, and was set aside in %s", aside)
         return Store(self.folder, simulated=self.simulated, trial=self.upgrades.trial)
 
-    def unlock(self, secret: str) -> None:
-        """By the passphrase or the recovery code."""
+    def unlock(self, secret: str, now: datetime) -> None:
+        """By the passphrase or the recovery code. The clock is set before any press can count."""
         with self._opening:
             if self.root and not self.station:
                 self.root.ask("vault", "unlock", secret=_as_secret(secret))
+                self.set_clock(now)
                 self._open()
+                self.clock_confirmed(NOBODY)
 
     @property
     def is_new(self) -> bool:
@@ -126,6 +133,7 @@ class Daemon:
 
     def replace_code(self, store: Store, code: str, secret: str, by: Clinician) -> None:
         """`secret` is the passphrase, which the appliance needs to change what opens its volume."""
+        recovery.check_not_replaced(store, code)
         if self.root:
             self.root.ask("vault", "recode", secret=secret, code=recovery.read_code(code))
         recovery.adopt(store, code, by)
@@ -168,6 +176,7 @@ class Daemon:
             "worker": bool(worker and worker.is_alive()),
             "ready": bool(worker and worker.ready),
             "camera": bool(self.feed.showing),
+            "steady": self.feed.camera.is_steady,
         }
 
     def shut_down(self) -> None:

@@ -49,9 +49,16 @@ def days_followed(chart: Chart) -> int:
     return (days[-1] - days[0]).days if days else 0
 
 
+def being_corrected(chart: Chart) -> Diagnosis | None:
+    """The diagnosis that a new entry starts from. An impression is none, nor is one from before
+    an excision: its words and its photographs may be years old."""
+    confirmed = chart.diagnosis and chart.diagnosis.confirmed_by
+    return chart.diagnosis if confirmed and not chart.awaits_histology else None
+
+
 def usual_cover(pictures: Pictures, chart: Chart) -> set[str]:
     """What is covered already or else the good captures of the last visit before the biopsy."""
-    if covered := {each.id for each in chart.captures if each.covered}:
+    if being_corrected(chart) and (covered := {c.id for c in chart.captures if c.covered}):
         return covered
     biopsy = chart.decision.day if chart.decision and chart.decision.action == EXCISE else None
     days = {
@@ -93,15 +100,18 @@ def diagnose(
         if confirmed_by and chart.captures and not {*covers} & {c.id for c in chart.captures}:
             raise RecordError("choose at least one photograph that the diagnosis covers")
         lesion = chart.lesion.id
-        diagnosed = store.column(f"SELECT id FROM diagnoses WHERE id IN {GROUP}", lesion) or [
-            lesion
-        ]
+        # Each merged part that it covers gets it too, and keeps it if they are parted again.
+        diagnosed = {*store.column(f"SELECT id FROM diagnoses WHERE id IN {GROUP}", lesion)}
+        diagnosed |= {c.lesion for c in chart.captures if c.id in covers}
         commit(
             store,
             by,
             Action.DIAGNOSED,
             lesion,
-            *(Diagnosis(each, confirmed_by=confirmed_by, **vars(meaning)) for each in diagnosed),
+            *(
+                Diagnosis(each, confirmed_by=confirmed_by, **vars(meaning))
+                for each in diagnosed or [lesion]
+            ),
             *(
                 replace(c, covered=c.id in covers)
                 for c in chart.captures

@@ -1,7 +1,6 @@
 """Check each part of the appliance, and say what to do about a fault."""
 
 import json
-import shutil
 import time
 from contextlib import closing
 from dataclasses import dataclass
@@ -24,7 +23,6 @@ from pipeline.errors import CameraError, LesionaryError
 from pipeline.model import load_model
 from store.database import FILE_NAME, Store
 
-_HOT = 75  # degrees Celsius; a Pi slows down at 80
 _SLOW = 0.7  # seconds; the frame and the screen need the rest of one
 _WRITTEN = datetime(2027, 1, 1, tzinfo=UTC)  # no true date is earlier than this program
 
@@ -42,45 +40,26 @@ def _check(part: str, finding: str, fine: object, advice: str) -> Check:
 
 def examine(data: Path, port: int) -> list[Check]:
     daemon = _ask_daemon(port)
-    state = (
-        "running"
-        if daemon.get("unlocked")
-        else "waiting to be unlocked"
-        if daemon
-        else "not running"
-    )
-    checks = [
-        _check(
-            "daemon",
-            state,
-            daemon.get("status") == "ok",
-            "Start it, and read its log: journalctl -u lesionary",
-        ),
-        _camera(daemon),
-        _button(),
-        _screen(),
-        *_board(),
-    ]
+    state = "running" if daemon.get("unlocked") else "locked" if daemon else "not running"
+    advice = "Start it, and read its log: journalctl -u lesionary"
+    running = _check("daemon", state, daemon.get("status") == "ok", advice)
+    # Heat and power come last, once the search has loaded them.
+    return [running, _camera(daemon), _button(), _screen(), *_store(data), *_board()]
+
+
+def _store(data: Path) -> list[Check]:
     try:
         if not (data / FILE_NAME).exists():
-            free = shutil.disk_usage(
-                next(p for p in (data, *data.resolve().parents) if p.exists())
-            ).free
             advice = "Unlock the device, or finish its first start, on the touchscreen."
-            disk = Check("disk", f"no store in {data}; {free / 1e9:.1f} GB free", advice)
-            return [*checks, disk, _clock(None), check_kernels()]
+            return [Check("disk", f"no store in {data}", advice), _clock(None), check_kernels()]
         with Store(data, simulated=None) as store:
             return [
-                *checks,
                 _disk(store),
                 _clock(store.value("SELECT max(time) FROM events")),
                 _speed(store),
             ]
     except (LesionaryError, OSError) as error:
-        return [
-            *checks,
-            Check("disk", str(error), "Run 'lesionary verify', and check the disk's cable."),
-        ]
+        return [Check("disk", str(error), "Run 'lesionary verify', and check the disk's cable.")]
 
 
 def _ask_daemon(port: int) -> dict[str, Any]:
@@ -93,24 +72,22 @@ def _ask_daemon(port: int) -> dict[str, Any]:
 
 
 def _camera(daemon: dict[str, Any]) -> Check:
-    advice = "Plug the scope straight into the Pi, or reseat the ribbon with the power off."
     if daemon:  # it holds the camera, which a second program cannot open
-        return _check(
-            "camera",
-            "gives a picture" if daemon["camera"] else "no picture",
-            daemon["camera"],
-            advice,
+        finding, steady = "gives a picture" if daemon["camera"] else "", daemon["steady"]
+    else:
+        with closing(AutoCamera()) as camera:
+            try:
+                finding = camera.read().camera
+            except CameraError:
+                finding = ""
+            steady = camera.is_steady
+    if not finding:
+        return Check(
+            "camera", "no picture", "Plug the scope straight into the Pi, or reseat its ribbon."
         )
-    with closing(AutoCamera()) as camera:
-        try:
-            frame = camera.read()
-        except CameraError as error:
-            return Check("camera", str(error), advice)
-        locked = camera.locks and camera.locks.exposure is not None and camera.locks.white_balance
-        advice = (
-            "It keeps automatic exposure or white balance, so colours drift: prefer another scope."
-        )
-        return _check("camera", frame.camera, locked, advice)
+    return _check(
+        "camera", finding, steady, "Its exposure or white balance stays automatic: prefer another."
+    )
 
 
 def _button() -> Check:
@@ -137,7 +114,7 @@ def _board() -> list[Check]:
         _check(
             "temperature",
             heat,
-            (degrees or 0) < _HOT,
+            (degrees or 0) < health.HOT,
             "Fit a heat sink or fan, and clear the vents.",
         ),
         _check(

@@ -7,12 +7,13 @@ from clinic import captures, patients
 from clinic.audit import Action, Clinician, commit
 from clinic.work_lists import HELD
 from pipeline.errors import RecordError
-from store.damage import delete_set_aside, stores_set_aside
+from store.damage import condemn, delete_set_aside, stores_set_aside
 from store.database import Store
-from store.records import Erasure, random_id
+from store.records import Erasure, Lesion, random_id
 from store.scrub import scrub
 
 __all__ = [
+    "condemn",
     "delete_set_aside",
     "erase_capture",
     "erase_orphans",
@@ -26,13 +27,16 @@ _IDS = 20_000  # in one marker
 _AMONG = "IN (SELECT value FROM json_each(?1))"
 
 
-def erase_patient(store: Store, patient: str, by: Clinician, *, imported: bool = True) -> None:
-    """With `imported`, also the imported lesions that a table gave to the same code."""
+def erase_patient(
+    store: Store, patient: str | None, by: Clinician, imported: Sequence[Lesion] = ()
+) -> None:
+    """With these imported lesions, which may be all that there is of the patient."""
     with store.transaction():
-        patient = patients.root(store, patient).id
-        lesions = [each.id for each in patients.imported_lesions(store, patient) if imported]
+        lesions = [each.id for each in imported]
         taken = store.column(f"SELECT id FROM captures WHERE lesion {_AMONG}", json.dumps(lesions))
-        subjects = patients.everything_of(store, patient)
+        subjects = (
+            patients.everything_of(store, patients.root(store, patient).id) if patient else []
+        )
         _mark(store, by, Action.ERASED, subjects, _changes_to(store, lesions + taken))
     scrub(store)
     delete_set_aside(store.folder)  # nothing can be erased from within a damaged store

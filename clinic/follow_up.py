@@ -1,7 +1,9 @@
 """A lesion over time: its captures aligned to the latest, and what has changed."""
 
 from dataclasses import dataclass
+from datetime import date
 
+from clinic.entries import day_of
 from clinic.pictures import Pictures
 from pipeline import alignment
 from pipeline.alignment import Difference
@@ -26,6 +28,15 @@ def same_optics(a: Capture, b: Capture) -> bool:
         and a.magnification is not None
         and (a.device == b.device or bool(a.mm_per_pixel and b.mm_per_pixel))
     )
+
+
+def one_of_each_visit(captures: list[Capture]) -> list[Capture]:
+    """Each day's last, in the latest optics if it has any so; a retake is no follow-up. The
+    captures of a single day are all kept."""
+    days: dict[date, Capture] = {}
+    for each in sorted(captures, key=lambda each: same_optics(each, captures[-1])):
+        days[day_of(each.taken_at or "")] = each
+    return [days[day] for day in sorted(days)] if len(days) > 1 else captures
 
 
 def step(pictures: Pictures, earlier: Capture, later: Capture) -> Step:

@@ -11,6 +11,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from clinic.bulk import Progress, no_progress
 from pipeline.codec import read_file
 from pipeline.errors import LabelError, LesionaryError, UnreadableImageError
+from pipeline.text import Text
 from store.cases import captures_of, lesions_by_public_name
 from store.collections import labels_of
 from store.database import Store
@@ -77,6 +78,12 @@ def plan_import(
         except LesionaryError as error:
             plan.skipped.append(Skipped(label.line, label.image, error.text))
         progress(done, len(table.labels))
+    claims_on = Counter(mask for mask, _ in {(row.mask, row.sha256) for row in rows})
+    for row in (row for row in rows if row.mask and claims_on[row.mask] > 1):
+        plan.skipped.append(
+            Skipped(row.label.line, row.label.image, Text("another image's mask has the same name"))
+        )
+    rows = [row for row in rows if not row.mask or claims_on[row.mask] == 1]
     groups, named = list(_by_lesion(rows)), lesions_by_public_name(store)
     homes = [_stored_lesions(store, group, named) for group in groups]
     claims: dict[str, set[tuple[str, str]]] = defaultdict(set)
@@ -110,7 +117,9 @@ def _locate(label: Label, images: Finder, borders: Finder | None) -> Row:
         if outside:
             raise UnreadableImageError("the name leads out of the folder")
         raise UnreadableImageError("no such file")
-    mask = borders.find(f"{path.stem}.png", f"{path.stem}_segmentation.png") if borders else None
+    stems = str(PureWindowsPath(label.image).with_name(path.stem)), path.stem
+    endings = (".png", "_segmentation.png")
+    mask = borders.find(*(stem + end for stem in stems for end in endings)) if borders else None
     return Row(label, path, hashlib.sha256(read_file(path)).hexdigest(), mask)
 
 

@@ -8,6 +8,7 @@ from datetime import date
 from clinic import entries, patients
 from clinic.audit import Action, Clinician, commit
 from pipeline.errors import RecordError
+from store import changes
 from store.database import Store
 from store.records import (
     ACTIONS,
@@ -45,6 +46,7 @@ class Chart(Summary):
     captures: list[Capture]  # earliest first
     notes: list[Note]
     merged: list[Lesion]
+    awaits_histology: bool
 
 
 def root(store: Store, lesion: str | None) -> Lesion:
@@ -65,6 +67,17 @@ def numbered(store: Store, patient: str) -> dict[str, str]:
     }
 
 
+def in_round(store: Store, patient: str) -> dict[str, str]:
+    """Without those that hold nothing, as when their one photograph was discarded or moved."""
+    sql = f"""SELECT 1 FROM captures WHERE lesion IN {GROUP} AND NOT discarded
+        UNION ALL SELECT 1 FROM lesions WHERE id = ?1 AND (site NOT NULL OR diagnosed NOT NULL)
+        UNION ALL SELECT 1 FROM notes WHERE lesion IN {GROUP}
+        UNION ALL SELECT 1 FROM decisions WHERE id IN {GROUP}"""
+    return {
+        each: label for each, label in numbered(store, patient).items() if store.value(sql, each)
+    }
+
+
 def summary(store: Store, lesion: str, label: str) -> Summary:
     latest = f"lesion IN {GROUP} AND NOT discarded ORDER BY taken_at DESC LIMIT 1"
     ((diagnosed, disputed),) = store.rows(
@@ -82,14 +95,19 @@ def summary(store: Store, lesion: str, label: str) -> Summary:
 
 
 def of_patient(store: Store, patient: str) -> list[Summary]:
-    return [summary(store, *each) for each in numbered(store, patient).items()]
+    return [summary(store, *each) for each in in_round(store, patient).items()]
 
 
 def chart(store: Store, lesion: str) -> Chart:
     record = root(store, lesion)
     patient = patients.root(store, record.patient)
+    brief = summary(store, record.id, numbered(store, patient.id)[record.id])
+    decision, found = brief.decision, brief.diagnosis
+    is_histology = found and found.confirmed_by == "histopathology"
+    answered = is_histology and decision and decision.after != _diagnosis_change(store, record.id)
     return Chart(
-        **vars(summary(store, record.id, numbered(store, patient.id)[record.id])),
+        **vars(brief),
+        awaits_histology=bool(decision and decision.action == EXCISE and not answered),
         patient=patient,
         captures=store.select(
             Capture, f"lesion IN {GROUP} AND NOT discarded ORDER BY taken_at", record.id
@@ -97,6 +115,12 @@ def chart(store: Store, lesion: str) -> Chart:
         notes=store.select(Note, f"lesion IN {GROUP} ORDER BY time DESC", record.id),
         merged=store.select(Lesion, "root = ?1 AND id != ?1", record.id),
     )
+
+
+def _diagnosis_change(store: Store, lesion: str) -> str | None:
+    sql = "SELECT change FROM diagnoses WHERE id = (SELECT diagnosed FROM lesions WHERE id = ?)"
+    change: str | None = store.value(sql, lesion)
+    return change
 
 
 def next_lesion(store: Store, patient: str) -> Lesion:
@@ -135,10 +159,26 @@ def decide(store: Store, lesion: str, action: str, day: str, specimen: str, by: 
         raise RecordError("a follow-up must be on a later day")
     specimen = entries.line(specimen, 40) if action == EXCISE else ""
     with store.transaction():
-        lesion = root(store, lesion).id
+        was = chart(store, lesion)
+        lesion, old, on = was.lesion.id, was.decision, when.isoformat() if when else None
+        if action == FOLLOW_UP and was.awaits_histology and old and (old.day or "") <= str(today):
+            raise RecordError(
+                "its histology is awaited: enter it, or choose No action if it was never excised"
+            )
+        is_amendment = old and (old.action, old.day) == (action, on)
+        after = old.after if old and is_amendment else _diagnosis_change(store, lesion)
         decided = store.column(f"SELECT id FROM decisions WHERE id IN {GROUP}", lesion) or [lesion]
-        details = (action, today.isoformat(), when.isoformat() if when else None, specimen or None)
+        details = (action, today.isoformat(), on, specimen or None, after)
         commit(store, by, Action.DECIDED, lesion, *(Decision(each, *details) for each in decided))
+
+
+def earlier_decisions(store: Store, lesion: str) -> list[Decision]:
+    """Latest first."""
+    members = store.column(f"SELECT id FROM {GROUP}", lesion)
+    past = (
+        c.record for each in members for c in reversed(changes.history(store, Decision, each)[:-1])
+    )
+    return [each for each in past if isinstance(each, Decision)]
 
 
 def merge(store: Store, lesion: str, into: str, by: Clinician) -> None:

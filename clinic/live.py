@@ -48,11 +48,15 @@ class LiveView:
     def sharpest_after(self, moment: float | None = None) -> Frame:
         """A finger on the button shakes the scope, so the first frame is seldom the best."""
         moment = moment or time.monotonic()
-        best = last = self._feed.frame_after(moment, _FRAME_WAIT)
-        most = detail(best.picture.image)
+        frame, scored = self._feed.frame_after(moment, _FRAME_WAIT), []
         with suppress(CameraError):
-            while (left := moment + BURST - time.monotonic()) > 0:
-                last = self._feed.frame_after(last.time, left)
-                if (score := detail(last.picture.image)) > most:
-                    best, most = last, score
-        return best
+            while True:
+                with suppress(CameraError):  # a damaged frame
+                    scored.append((detail(frame.picture.image), frame))
+                left = moment + (BURST if scored else _FRAME_WAIT) - time.monotonic()
+                if left <= 0:
+                    break
+                frame = self._feed.frame_after(frame.time, left)
+        if not scored:
+            raise CameraError("the camera gives only damaged frames")
+        return max(scored, key=lambda each: each[0])[1]

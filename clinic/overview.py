@@ -7,6 +7,7 @@ from clinic import optics, weights
 from clinic.optics import Optics
 from clinic.status import days_of_disk, last
 from clinic.visit import Station
+from device import health
 from pipeline.channels import CHANNELS
 from pipeline.names import GROUPS
 
@@ -23,6 +24,7 @@ class Overview:
     shares: dict[str, tuple[float, float]]  # each group's, before and after that
     sync: dict[str, Any]
     verify: dict[str, Any]
+    strained: bool  # by heat or under-voltage
 
 
 def overview(station: Station) -> Overview:
@@ -45,4 +47,5 @@ def overview(station: Station) -> Overview:
         shares={group: (share(before, group), share(now, group)) for group in GROUPS},
         sync=last(store, "sync"),
         verify=last(store, "verify"),
+        strained=bool(health.under_voltage()) or (health.temperature() or 0) >= health.HOT,
     )

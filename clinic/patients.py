@@ -48,12 +48,12 @@ def find(store: Store, text: str) -> list[Found]:
     ]
 
 
-def with_code(store: Store, code: str) -> str:
+def with_code(store: Store, code: str, *, needed: bool = True) -> str | None:
     """The id of the one patient who has it."""
     found = store.column("SELECT DISTINCT root FROM patients WHERE code = ?", as_code(code))
-    if len(found) != 1:
+    if len(found) > 1 or (needed and not found):
         raise RecordError(f"{len(found)} patients have the code {code}")
-    return str(found[0])
+    return next(iter(found), None)
 
 
 def as_code(text: str) -> str:
@@ -129,7 +129,11 @@ def everything_of(store: Store, patient: str) -> list[str]:
 
 def imported_lesions(store: Store, patient: str) -> list[Lesion]:
     """Those that an imported table gave to one of the patient's codes."""
+    codes = store.column("SELECT DISTINCT code FROM patients WHERE root = ?", patient)
+    return [lesion for code in codes for lesion in imported_under(store, code)]
+
+
+def imported_under(store: Store, code: str) -> list[Lesion]:
     where = """source_patient NOT NULL
         AND upper(substr(source_patient, instr(source_patient, '/') + 1)) = ?"""
-    codes = store.column("SELECT DISTINCT code FROM patients WHERE root = ?", patient)
-    return [lesion for code in codes for lesion in store.select(Lesion, where, code)]
+    return store.select(Lesion, where, as_code(code))

@@ -48,6 +48,7 @@ class Screen:
     question: Question = Question()
     answer: Answer | None = None
     cautions: tuple[Fault | Doubt, ...] = ()
+    differs: bool = False  # greatly, from its lesion's previous capture
     revealed: bool = False  # in discreet mode
 
 

@@ -15,6 +15,7 @@ class Session:
     def __init__(self, store: Store, display: Display) -> None:
         self._store, self._display = store, display
         self._door = Doorkeeper(store)
+        self.last_name = ""
         self._token = ""
         self._ends = 0.0
         self._viewed: set[str] = set()
@@ -23,6 +24,7 @@ class Session:
         """Returns the token by which the browser proves that it was the one."""
         clinician = self._door.check(name, pin)
         log(self._store, clinician, Action.SIGNED_IN)
+        self.last_name = clinician.id
         with self._display.steady:
             self._token, self._viewed = secrets.token_hex(), set()
             self._extend()

@@ -13,7 +13,7 @@ from clinic.import_plan import Entry, Plan, plan_import
 from clinic.importing import Summary, import_collection
 from clinic.signatures import derive
 from pipeline.codec import read_file
-from pipeline.errors import LesionaryError, StickError
+from pipeline.errors import LabelError, LesionaryError, StickError
 from pipeline.model import load_model
 from store import signature_file, tables
 from store.database import Store
@@ -26,13 +26,21 @@ FOLDER = "Lesionary starter"
 
 
 def add_to_starter(
-    mount: Path, collection: Path, labels: Path | None = None, progress: Progress = no_progress
+    mount: Path,
+    collection: Path,
+    labels: Path | None = None,
+    progress: Progress = no_progress,
+    *,
+    credit: str | None = None,
+    licence: str | None = None,
 ) -> Summary:
     """Put one collection on the stick, in place of any of its name. It appears only when whole."""
     if not mount.is_dir():
         raise StickError("there is no stick at %(path)s", path=mount)
     with TemporaryDirectory() as empty, Store(Path(empty)) as store:
         plan = plan_import(store, collection, labels=labels)
+    if not licence and not all(entry.row.label.licence for entry in plan.entries):
+        raise LabelError(f"the table of {collection} leaves out a licence: give one with --licence")
     folder = mount / FOLDER / _fit_for_fat(plan.collection)
     if collection.resolve().is_relative_to(folder.resolve()):
         raise StickError(f"{collection} is already part of the starter atlas")
@@ -40,7 +48,7 @@ def add_to_starter(
     with stick_errors():
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
-        summary = _write(plan, draft, progress)
+        summary = _write(plan, draft, {"attribution": credit, "licence": licence}, progress)
         if summary.added:
             shutil.rmtree(folder, ignore_errors=True)
             draft.rename(folder)
@@ -50,7 +58,9 @@ def add_to_starter(
     return summary
 
 
-def _write(plan: Plan, folder: Path, progress: Progress) -> Summary:
+def _write(
+    plan: Plan, folder: Path, defaults: dict[str, str | None], progress: Progress
+) -> Summary:
     summary, model = Summary(skipped=list(plan.skipped)), load_model()
     entries = list({entry.row.sha256: entry for entry in plan.entries}.values())
     records: list[dict[str, object]] = []
@@ -68,7 +78,10 @@ def _write(plan: Plan, folder: Path, progress: Progress) -> Summary:
                 path = shelved(folder / "images", done, _fit_for_fat(entry.row.path.name))
                 path = path.with_stem(f"{path.stem}-{done}") if path.exists() else path
                 path.write_bytes(result[0])
-                records.append({"image": path.relative_to(folder), **_record(entry)})
+                record = {"image": path.relative_to(folder), **_record(entry)}
+                records.append(
+                    record | {name: record[name] or usual for name, usual in defaults.items()}
+                )
                 yield entry.row.sha256, result[1]
             progress(done, len(entries))
 

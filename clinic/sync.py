@@ -11,8 +11,8 @@ from clinic import erasure, work_lists
 from clinic.audit import Action, Clinician, log
 from clinic.bulk import Progress, in_parallel, no_progress
 from clinic.priority import give_way
-from pipeline.errors import LesionaryError, StickError
-from store import bundles
+from pipeline.errors import DiskFullError, LesionaryError, StickError, StoreError
+from store import bundles, changes
 from store.bundle_format import Bundle, DamagedBundleError
 from store.database import Store
 from store.durable import stick_errors
@@ -32,6 +32,7 @@ class Report:
     bundles_checked: int = 0
     repaired: int = 0
     damaged: int = 0  # and held by some other device only
+    missing: int = 0  # stretches of other devices' work that have not arrived
     conflicts: int = 0
 
 
@@ -48,22 +49,35 @@ def sync(
     with (store.folder / "sync.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         with stick_errors():
-            run = _Run(store, Stick(mount, keys), progress)
-            try:
-                run.receive()
-                erasure.erase_orphans(store, by)
-            finally:
-                scrub(store)
-            if bundles.has_loose_changes(store):
-                log(store, by, Action.SYNCED)
-            bundles.bundle_loose_changes(store)
-            run.recheck(float("inf") if check_all else RECHECKED)
-            run.send()
-        run.report.conflicts = work_lists.count(store, "conflicts")
+            report = Report()
+            # A first round may find rot here, which a second mends from the stick before writing.
+            for _ in range(2):
+                run = _Run(store, Stick(mount, keys), report, progress)
+                try:
+                    run.receive()
+                    erasure.erase_orphans(store, by)
+                finally:
+                    scrub(store)
+                if bundles.has_loose_changes(store):
+                    log(store, by, Action.SYNCED)
+                bundles.bundle_loose_changes(store)
+                run.recheck(float("inf") if check_all else RECHECKED)
+                if run.send():
+                    break
+            else:
+                raise StoreError("some records are damaged here, and could not be backed up")
+        report.conflicts = work_lists.count(store, "conflicts")
         with store.transaction():
+            gaps = changes.gaps(store, store.setting("whole_to") or 0)
+            report.missing += len(gaps)
+            store.set_setting("whole_to", gaps[0] - 1 if gaps else store.setting("bundled_to"))
             store.set_setting("backed_up_to", store.setting("bundled_to"))
-            store.set_setting("last_sync", json.dumps({"time": now(), **asdict(run.report)}))
-    return run.report
+            store.set_setting("last_sync", json.dumps({"time": now(), **asdict(report)}))
+    if run.no_room:
+        raise DiskFullError(
+            "this device's work is on the stick, but its disk is too full to take the rest"
+        )
+    return report
 
 
 def days_without_backup(store: Store) -> int | None:
@@ -77,11 +91,11 @@ def days_without_backup(store: Store) -> int | None:
 
 
 class _Run:
-    def __init__(self, store: Store, stick: Stick, progress: Progress) -> None:
+    def __init__(self, store: Store, stick: Stick, report: Report, progress: Progress) -> None:
         self._store, self._stick, self._progress = store, stick, progress
         self._read: set[str] = set()  # paths
         self._damaged = {copy.path for copy in stick.copies if copy.flagged}
-        self.report = Report()
+        self.report, self.no_room = report, False
 
     def receive(self) -> None:
         held = bundles.states(self._store)
@@ -108,6 +122,8 @@ class _Run:
                 self.report.bundles_read += 1
             except DamagedBundleError:
                 self._flag(copy)
+            except DiskFullError:  # erasures must still be read, and our own work sent
+                self.no_room = True
             self._progress(done, len(copies))
 
     def _flag(self, copy: Copy) -> None:
@@ -131,7 +147,8 @@ class _Run:
         with self._store.transaction():
             self._store.set_setting("rechecked", last)
 
-    def send(self) -> None:
+    def send(self) -> bool:
+        """Returns whether everything was sent."""
         store, stick = self._store, self._stick
         held, key, markers = bundles.states(store), keyring(store)[0], bundles.with_markers(store)
         good, outdated = set(), defaultdict(list)
@@ -143,14 +160,19 @@ class _Run:
                 good.add(copy.bundle)
             else:
                 outdated[copy.bundle].append(copy)
-        self.report.damaged = len(outdated.keys() - held.keys())
+        self.report.damaged = len(
+            {c.bundle for c in stick.copies if c.path in self._damaged} - {*held}
+        )
+        self.report.missing = len(stick.unreadable - {*held})
         # Should the stick fill up or be pulled, erasures have gone first.
         missing = sorted(held.keys() - good, key=lambda b: (b not in markers, b not in outdated))
         stick.prepare()
 
-        def write(bundle: str) -> Path:
+        def write(bundle: str) -> Path | None:
             give_way(store)
             packed = bundles.pack(store, bundle)
+            if not packed or (bundle in outdated and bundles.state_of(packed) != held[bundle]):
+                return None  # the stick's copy may be the only good one
             return stick.write(packed, bundles.state_of(packed))
 
         def remove_old(bundle: str, kept: Path | None = None) -> None:
@@ -158,12 +180,16 @@ class _Run:
             for copy in outdated[bundle]:
                 stick.remove(copy, but=kept)
 
+        complete = True
         for bundle in good & outdated.keys():
             remove_old(bundle)
         for done, (bundle, path) in enumerate(in_parallel(write, missing, ahead=2), 1):
             if isinstance(path, LesionaryError):
                 raise path
-            remove_old(bundle, path)
-            self.report.bundles_written += 1
+            if path:
+                remove_old(bundle, path)
+                self.report.bundles_written += 1
+            complete &= bool(path)
             self._progress(done, len(missing))
         stick.confirm_present()
+        return complete

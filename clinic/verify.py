@@ -12,9 +12,9 @@ from clinic.status import last, status
 from pipeline.errors import StoreError
 from pipeline.model import signature_version
 from pipeline.signature import is_well_formed
-from store import images
+from store import bundles, changes, images
 from store.bundle_format import MALFORMED
-from store.change import COLUMNS, Change, outcome, sha256
+from store.change import COLUMNS, Change, outcome
 from store.damage import UNSOUND
 from store.database import Store, is_damage
 from store.records import KINDS, now
@@ -30,7 +30,8 @@ class Findings:
     changes: int = 0
     images: int = 0
     problems: list[str] = field(default_factory=list)
-    unsound: bool = False  # the file itself is damaged
+    unsound: bool = False  # the file or its records are damaged, not only an image
+    gaps: int = 0  # stretches of other devices' work that have not arrived
 
 
 def verify(store: Store, progress: Progress = no_progress, *, share: bool = False) -> Findings:
@@ -39,21 +40,30 @@ def verify(store: Store, progress: Progress = no_progress, *, share: bool = Fals
         first = (store.setting("verified_to") or 0) if share else 0
         slices = [(first + step) % 256 for step in range(NIGHTLY_SLICES if share else 256)]
         if not share or 0 in slices:
-            faults = [line for line in store.column("PRAGMA integrity_check(20)") if line != "ok"]
+            if faults := _integrity(store):
+                with store.transaction():
+                    store.run("REINDEX")  # an index holds nothing of its own
+                faults = _integrity(store)
             found.problems, found.unsound = faults, bool(faults)
         for done, number in enumerate([] if found.unsound else slices, 1):
             span = _EDGES[number : number + 2]
             with store.db.atomic():  # one instant
-                found.problems += _check_records(store, span, found)
+                wrong = list(_check_records(store, span, found))
+            for change in filter(None, (change for _, change in wrong)):
+                bundles.mark_rotten(store, change)
+            found.unsound |= bool(wrong)
+            found.problems += [problem for problem, _ in wrong]
+            found.problems += _check_signatures(store, span)
             found.problems += _check_images(store, span, found)
             progress(done, len(slices))
+        found.gaps = 0 if share else len(changes.gaps(store))
         if not found.unsound:
             scrub(store)
-            with store.transaction():
-                store.set_setting("verified_to", (slices[-1] + 1) % 256)
-                # A share that finds nothing does not clear what another has found.
-                if found.problems or not share or not problems(store):
-                    store.set_setting("last_verify", json.dumps({"time": now(), **asdict(found)}))
+        with store.transaction():
+            store.set_setting("verified_to", (slices[-1] + 1) % 256)
+            # A share that finds nothing does not clear what another has found.
+            if found.problems or not share or not problems(store):
+                store.set_setting("last_verify", json.dumps({"time": now(), **asdict(found)}))
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
@@ -61,6 +71,8 @@ def verify(store: Store, progress: Progress = no_progress, *, share: bool = Fals
         found.unsound = True
     if found.unsound:
         (store.folder / UNSOUND).touch()
+    elif not share:
+        (store.folder / UNSOUND).unlink(missing_ok=True)
     return found
 
 
@@ -68,10 +80,14 @@ def check_tables(store: Store) -> None:
     """A quick proof, after a migration, that a sample of the records still matches the log."""
     found = Findings()
     for number in range(0, 256, 64):
-        for problem in _check_records(store, _EDGES[number : number + 2], found):
+        for problem, _ in _check_records(store, _EDGES[number : number + 2], found):
             if problem not in problems(store):
                 raise StoreError(problem)
     status(store)
+
+
+def _integrity(store: Store) -> list[str]:
+    return [line for line in store.column("PRAGMA integrity_check(20)") if line != "ok"]
 
 
 def problems(store: Store) -> list[str]:
@@ -80,7 +96,10 @@ def problems(store: Store) -> list[str]:
     return found
 
 
-def _check_records(store: Store, span: list[str], found: Findings) -> Iterator[str]:
+def _check_records(
+    store: Store, span: list[str], found: Findings
+) -> Iterator[tuple[str, str | None]]:
+    """Each problem, with the change that has rotted, if that is what it is."""
     sql = f"""SELECT {COLUMNS}, hash FROM changes WHERE subject >= ? AND subject < ?
         ORDER BY subject, kind"""
     expected = set()
@@ -89,23 +108,26 @@ def _check_records(store: Store, span: list[str], found: Findings) -> Iterator[s
         found.changes += len(log)
         expected.add((table, subject))
         try:
-            if any(
-                c.hash != h or (c.content and sha256(c.content) != c.content_hash) for c, h in log
-            ):
-                yield f"a change to {table} {subject} does not match its hash"
+            if rotten := [c.id for c, stored in log if c.hash != stored or not c.is_intact]:
+                yield f"a change to {table} {subject} does not match its hash", rotten[0]
             elif (outcome([c for c, _ in log]) or [None])[0] != store.get(KINDS[table], subject):
-                yield f"{table} {subject} differs from its log"
+                yield f"{table} {subject} differs from its log", None
         except MALFORMED:
-            yield f"a change to {table} {subject} cannot be read"
+            yield f"a change to {table} {subject} cannot be read", None
     for table in KINDS:
         for subject in store.column(f"SELECT id FROM {table} WHERE id >= ? AND id < ?", *span):
             if (table, subject) not in expected:
-                yield f"{table} {subject} is not in the log"
+                yield f"{table} {subject} is not in the log", None
+
+
+def _check_signatures(store: Store, span: list[str]) -> Iterator[str]:
     sql = """SELECT capture, signature FROM signatures
         WHERE capture >= ? AND capture < ? AND version = ?"""
     for capture, signature in store.rows(sql, *span, signature_version(store.model)):
         if not is_well_formed(signature):
-            yield f"the signature of capture {capture} is damaged"
+            with store.transaction():
+                store.run("DELETE FROM signatures WHERE capture = ?", capture)
+            yield f"the signature of capture {capture} was damaged, and will be computed again"
 
 
 def _check_images(store: Store, span: list[str], found: Findings) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from clinic import captures, lesions, optics, patients
 from clinic.audit import NOBODY
-from clinic.captures import Target
+from clinic.captures import Filed, Target
 from clinic.live import LiveView
 from clinic.pictures import Pictures
 from clinic.priority import urgent
@@ -65,17 +65,27 @@ class Station:
     def open_patient(self, patient: str) -> None:
         """Begin a round at the first known lesion, if there is one."""
         patient = patients.root(self.store, patient).id
-        self.aim(Target(patient, next(iter(lesions.numbered(self.store, patient)), None)))
+        self.aim(Target(patient, next(iter(lesions.in_round(self.store, patient)), None)))
 
-    def look_at(self, patient: str | None, record: str) -> None:
-        """Another patient's record closes the open one, so that no press goes to the wrong one."""
+    def look_at(self, patient: str | None, record: str, lesion: str | None = None) -> None:
+        """What is looked at is never at odds with where a press goes: another patient's record
+        closes the open one, and one of the open patient's lesions becomes the current one."""
         self.session.viewed(record)
-        if patient and self.display.screen.target.patient not in (None, patient):
+        screen = self.display.screen
+        shown = captures.filed(self.store, screen.capture).patient if screen.capture else None
+        if patient and {screen.target.patient, shown and shown.id} - {None, patient}:
             self._show(target=Target())
+        elif lesion and screen.target.patient == patient and screen.target.lesion != lesion:
+            self.display.update(screen.turn, target=Target(patient, lesion))
+
+    def look_at_capture(self, filed: Filed) -> None:
+        patient, lesion = (each.id if each else None for each in (filed.patient, filed.lesion))
+        self.look_at(patient, filed.capture.id, lesion)
 
     def records_changed(self) -> None:
         """Follow a merge, move or correction: of the open patient, or of the capture shown."""
-        screen = self.display.screen
+        with self._pressing:  # a press that is under way keeps its result
+            screen = self.display.screen
         try:
             self.aim(screen.target)
             if screen.capture and not captures.filed(self.store, screen.capture).capture.discarded:
@@ -89,7 +99,7 @@ class Station:
         if question.by not in ("overall", *GROUPS) or question.region not in (None, *REGIONS):
             raise RecordError("that is not one of the choices")
         filed = captures.filed(self.store, capture)
-        self.look_at(filed.patient.id if filed.patient else None, capture)
+        self.look_at_capture(filed)
         screen = self.display.screen
         self._show(
             stage=Stage.OVERVIEW if filed.capture.overview_of else Stage.WORKING,

@@ -17,6 +17,8 @@ _DECIDED = f"""FROM decisions JOIN lesions AS filed USING (id)
     JOIN lesions AS lesion ON lesion.id = filed.root {_OWNER}"""
 _OF_LESION = "captures.lesion IN (SELECT id FROM lesions WHERE root = lesion.id) AND NOT discarded"
 _CONFIRMED = "(SELECT confirmed_by FROM diagnoses WHERE id = lesion.diagnosed)"
+_ANSWERED = """EXISTS (SELECT 1 FROM diagnoses WHERE id = lesion.diagnosed
+    AND confirmed_by = 'histopathology' AND diagnoses.change IS NOT decisions.after)"""
 _LESION = "'lesion', lesion.id, patients.code, lesion.number, lesion.site"
 _CAPTURE = "'capture', captures.id, NULL, NULL, NULL, taken_at, NULL"
 _ERASED = "(SELECT id FROM erased WHERE subject)"
@@ -26,9 +28,9 @@ HELD = f"""captures.lesion IN {_ERASED} OR overview_of IN {_ERASED}
 # Each gives the fields of `Item`, most pressing first.
 _LISTS = {
     "histology": f"""SELECT {_LESION}, day, specimen {_DECIDED}
-        WHERE action = 'excise' AND {_CONFIRMED} IS NOT 'histopathology' ORDER BY day""",
+        WHERE action = 'excise' AND NOT {_ANSWERED} ORDER BY day""",
     "due": f"""SELECT {_LESION}, day, NULL {_DECIDED}
-        WHERE action = 'follow up' AND day <= :today AND {_CONFIRMED} IS NOT 'histopathology'
+        WHERE action = 'follow up' AND day <= :today AND NOT {_ANSWERED}
         AND NOT EXISTS (SELECT 1 FROM captures WHERE {_OF_LESION}
             AND taken_at >= max(date(decided, '+1 day'), date(day, '-{_EARLY_DAYS} days')))
         ORDER BY day""",

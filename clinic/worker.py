@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from clinic import captures, patients
+from clinic import captures, follow_up, lesions, patients
 from clinic.captures import Filed, Target
 from clinic.inspection import doubts_of
 from clinic.pictures import Pictures
@@ -72,6 +72,7 @@ class Worker(threading.Thread):
                 if asked:
                     with urgent(self._store):
                         self._display.update(screen.turn, **self._answer(screen, atlas))
+                    self._check_lesion(screen)
                 self._drop_what_is_gone()
                 failing = False
             except _ClosingError:
@@ -161,6 +162,15 @@ class Worker(threading.Thread):
                 record = Showing(random_id(), filed.capture.id, answer.weights.to_json(), cases)
                 changes.write(store, record, screen.clinician.id)
         return {"stage": stage, "answer": answer, "cautions": (*faults, *doubts)}
+
+    def _check_lesion(self, screen: Screen) -> None:
+        """After the answer, so as not to delay it: is this the next mole, under the last one?"""
+        filed = captures.filed(self._store, screen.capture or "")
+        if filed.lesion and self._display.screen.turn == screen.turn:
+            others = lesions.chart(self._store, filed.lesion.id).captures
+            earlier = [c for c in others if (c.taken_at or "") < (filed.capture.taken_at or "")]
+            if earlier and follow_up.step(self._pictures, earlier[-1], filed.capture).marked:
+                self._display.update(screen.turn, differs=True)
 
     def _search(self, screen: Screen, atlas: Atlas, filed: Filed, analysis: Analysis) -> Answer:
         store, question = self._store, screen.question

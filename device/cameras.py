@@ -73,6 +73,11 @@ class Camera:
     locks: Locks | None = None  # None for one with no controls
     wanted_exposure: int | None = None  # any thread may set it; the next read applies it
 
+    @property
+    def is_steady(self) -> bool:
+        locks = self.locks
+        return not locks or (locks.exposure is not None and locks.white_balance)
+
     def read(self) -> Frame:
         """Wait for the next frame. Raises `CameraError` if there is none."""
         raise NotImplementedError

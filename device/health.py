@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 SYS = Path("/sys/class")
+HOT = 75  # degrees Celsius; a Pi slows down at 80
 
 
 def _read(path: Path) -> str:

@@ -31,6 +31,8 @@ class _Commands(click.Group):
             raise  # Click ends quietly on this one
         except (LesionaryError, OSError) as error:
             raise click.ClickException(harmless(str(error))) from error
+        except UnicodeEncodeError as error:
+            raise click.ClickException(f"{error.object!a} is not valid text") from error
         except sqlite3.DatabaseError as error:
             raise click.ClickException(f"the store in {ctx.obj} cannot be used: {error}") from error
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from nacl import bindings as sodium
 from nacl.exceptions import CryptoError
 
-from store.change import COLUMNS, Change, sha256
+from store.change import COLUMNS, Change
 from store.derived import Derived
 from store.keys import Key
 
@@ -88,9 +88,7 @@ def parse(plain: bytes, bundle: str) -> Bundle:
         index = json.loads(take(int.from_bytes(plain[:4], "little")))
         changes = [Change(*row) for row in index["changes"]]
         for each in changes:
-            if each.content is not None and (
-                sha256(each.content) != each.content_hash or each.record.id != each.subject
-            ):
+            if not each.is_intact or (each.content is not None and each.record.id != each.subject):
                 raise DamagedBundleError
         images = {name: take(length) for name, length in index["images"]}
         derived = {

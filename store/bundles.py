@@ -74,7 +74,15 @@ def with_markers(store: Store) -> set[str]:
     return {*store.column(sql)}
 
 
-def pack(store: Store, bundle: str) -> Bundle:
+def mark_rotten(store: Store, change: str) -> None:
+    """No copy has this state, so the next sync reads one, which mends the change."""
+    holders = "SELECT bundle FROM bundled JOIN changes ON changes.rowid = change WHERE id = ?"
+    with store.transaction():
+        store.run(f"UPDATE bundles SET state = 'rotten' WHERE id IN ({holders})", change)
+
+
+def pack(store: Store, bundle: str) -> Bundle | None:
+    """None if one of its changes has rotted here."""
     with store.db.atomic():  # one instant
         rows = store.rows(f"SELECT {COLUMNS}, file {_MEMBERS} ORDER BY bundled.change", bundle)
         packed = Bundle(bundle, [Change(*row[:-1]) for row in rows])
@@ -89,7 +97,9 @@ def pack(store: Store, bundle: str) -> Bundle:
     if lacking := {name for _, name in bringing} - {*packed.images}:
         with store.transaction():
             images.mark_lacking(store, *lacking)
-    return packed
+    if rotten := [change for change in packed.changes if not change.is_intact]:
+        mark_rotten(store, rotten[0].id)
+    return None if rotten else packed
 
 
 def unpack(store: Store, bundle: Bundle) -> int:

@@ -36,6 +36,10 @@ class Change:
         place = [self.id, self.writer, self.counter, self.predecessor, self.supersedes]
         return sha256(json.dumps([*place, self.kind, self.subject, self.content_hash]))
 
+    @property
+    def is_intact(self) -> bool:
+        return self.content is None or sha256(self.content) == self.content_hash
+
     @cached_property
     def said(self) -> dict[str, Any]:
         """Salt, clinician, time and record; in an amendment, also `depth` and maybe `fields`."""
@@ -82,7 +86,11 @@ def outcome(changes: list[Change]) -> tuple[Record, Change] | None:
         if "fields" not in change.said:
             record = change.record
         elif record:
-            record = replace(
-                record, **{f: getattr(change.record, f) for f in change.said["fields"]}
-            )
+            fields, new = change.said["fields"], vars(change.record)
+            lapsed = {
+                f
+                for f, on in record.depends.items()
+                if on not in fields and new[on] != vars(record)[on]
+            }
+            record = replace(record, **{name: new[name] for name in fields if name not in lapsed})
     return (record, ordered[-1]) if record else None

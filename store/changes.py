@@ -24,8 +24,9 @@ def write(store: Store, record: Record, clinician: str) -> None:
         said["depth"] = 1 + max(change.depth for change in earlier)
     if record.together is not None and earlier and (was := store.get(type(record), record.id)):
         differing = {name for name, value in vars(was).items() if getattr(record, name) != value}
+        differing |= {*record.together} if differing & {*record.together} else set()
         said["fields"] = sorted(
-            differing | {*record.together} if differing & {*record.together} else differing
+            differing | {f for f, on in record.depends.items() if on in differing}
         )
     content = json.dumps(said)
     change = Change(
@@ -51,9 +52,12 @@ def apply(store: Store, change: Change) -> bool:
         change, owner = replace(change, content=None), None
     row = [getattr(change, name) for name in COLUMNS.split(", ")]
     sql = f"INSERT OR IGNORE INTO changes ({COLUMNS}, hash, owner, file) VALUES ({'?, ' * 11}?)"
+    mend = "UPDATE changes SET content = ?1 WHERE id = ?2 AND content_hash = ?3 AND content != ?1"
     if not store.run(sql, *row, change.hash, owner, change.file):
         if change.content is None:
             _blank(store, [change.id])
+        elif store.run(mend, change.content, change.id, change.content_hash):
+            _settle(store, change.kind, change.subject, about(store, change.kind, change.subject))
         return False
     others = about(store, change.kind, change.subject, but=change.id)
     _settle(store, change.kind, change.subject, [*others, change])
@@ -63,6 +67,14 @@ def apply(store: Store, change: Change) -> bool:
                 store.run("INSERT OR IGNORE INTO erased VALUES (?, ?)", each, is_subject)
             _blank(store, ids.split())
     return True
+
+
+def gaps(store: Store, after: int = 0) -> list[int]:
+    """The places in the log of changes whose predecessor has not arrived."""
+    sql = """SELECT rowid FROM changes AS own WHERE rowid > ? AND predecessor NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM changes WHERE writer = own.writer
+            AND counter = own.counter - 1 AND hash = own.predecessor) ORDER BY rowid"""
+    return store.column(sql, after)
 
 
 def about(store: Store, table: str, subject: str, *, but: str = "") -> list[Change]:

@@ -40,7 +40,8 @@ def _from_folders(folder: Path) -> Table:
     table = Table()
     for each in (each for each in folders_in(folder) if each.name.casefold() not in MASKS):
         for path in images_under(each):
-            if not path.stem.endswith("_segmentation"):
+            in_masks = {part.casefold() for part in path.relative_to(each).parts} & {*MASKS}
+            if not in_masks and not path.stem.casefold().endswith(("_segmentation", "_mask")):
                 name, line = (
                     str(path.relative_to(folder)),
                     len(table.labels) + len(table.skipped) + 1,

@@ -8,18 +8,24 @@ from store.database import BIRTH_MARK, FILE_NAME
 from store.durable import flush_folder
 
 UNSOUND = "unsound"  # a file beside the store: a check found the store damaged, though it opens
+CONDEMNED = "condemned"  # another: an administrator wants it set aside at the next start
 
 
 def set_aside(folder: Path) -> Path:
     """Move a closed store into a folder beside it, and return that folder."""
     aside = folder / f"damaged-{datetime.now():%Y-%m-%d-%H%M%S-%f}"
     aside.mkdir(mode=0o700)
-    for name in FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", UNSOUND, BIRTH_MARK:
+    for name in FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", UNSOUND, CONDEMNED, BIRTH_MARK:
         if (folder / name).exists():
             (folder / name).rename(aside / name)
     for each in aside, folder:
         flush_folder(each)
     return aside
+
+
+def condemn(folder: Path) -> None:
+    if (folder / UNSOUND).exists():
+        (folder / CONDEMNED).touch()
 
 
 def stores_set_aside(folder: Path) -> list[Path]:

@@ -1,6 +1,10 @@
 """The headings under which tables give each field, as `plain` spells them."""
 
 LEVELS = [f"diagnosis {level}" for level in range(1, 6)]
+_HISTOLOGY = (
+    "histological diagnosis; histopathological diagnosis; histology; histopathology;"
+    "diagnosi istologica; diagnosi istopatologica; esito istologico; esame istologico; istologia"
+)
 # For each field, the first heading with a value counts.
 _HEADINGS = {
     "image": (
@@ -9,10 +13,7 @@ _HEADINGS = {
     ),
     "lesion": "lesion id; lesion; id lesione; lesione; codice lesione",
     "patient": "patient id; patient; patient code; id paziente; paziente; codice paziente",
-    "diagnosis": (
-        "histological diagnosis; diagnosi istologica; esito istologico;"
-        "final diagnosis; diagnosi definitiva; diagnosis; dx; diagnosi"
-    ),
+    "diagnosis": f"{_HISTOLOGY}; final diagnosis; diagnosi definitiva; diagnosis; dx; diagnosi",
     "malignancy": "benign malignant; malignancy; malignita",
     "confirmed_by": (
         "confirmed by; diagnosis confirm type; dx type; confirmation;"
@@ -34,7 +35,7 @@ _HEADINGS = {
     **{name: name for name in ("nevus type", "mel type", "mel class", *LEVELS)},
 }
 HEADINGS = {name: [word.strip() for word in words.split(";")] for name, words in _HEADINGS.items()}
-HISTOLOGICAL = HEADINGS["diagnosis"][:3]
+HISTOLOGICAL = [word.strip() for word in _HISTOLOGY.split(";")]
 KNOWN = {heading for headings in HEADINGS.values() for heading in headings}
 
 # The challenges give one column to each class. That of 2017 leaves the nevus unsaid.

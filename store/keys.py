@@ -51,8 +51,10 @@ def keyring(store: Store) -> list[Key]:
     return [Key(bytes.fromhex(each)) for each in json.loads(store.setting("keys") or "[]")]
 
 
-def adopt(store: Store, code: str) -> None:
-    keys = dict.fromkeys([key_of(store, code), *keyring(store)])
+def adopt(store: Store, code: str, *, old: bool = False) -> None:
+    """An `old` key only reads."""
+    key, ring = key_of(store, code), keyring(store)
+    keys = dict.fromkeys([*ring, key] if old else [key, *ring])
     store.set_setting("keys", json.dumps([key.secret.hex() for key in keys]))
     store.set_setting("simulated", store.simulated)
 

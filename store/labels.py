@@ -52,6 +52,12 @@ def read_labels(path: Path, *, folds: Collection[int] | None = None) -> Table:
     header, rows = _sheet_rows(path) if is_sheet else _text_rows(path)
     if twice := sorted(name for name in KNOWN if header.count(name) > 1):
         raise LabelError("%(file)s has two columns named %(name)r", file=path, name=twice[0])
+    unknown = [name for name in header if name not in KNOWN and re.search(r"\bh?isto(l|pat)", name)]
+    if unknown and not {*header} & {*HISTOLOGICAL, *HEADINGS["confirmed_by"]}:
+        raise LabelError(
+            "if the column %(name)r holds the diagnosis, name it 'histology'; if not, remove it",
+            name=unknown[0],
+        )
     if folds is not None and "fold" not in header:
         raise LabelError(f"{path} has no 'fold' column to choose by")
     columns = {

@@ -291,3 +291,12 @@ def visits_and_sync(db: Database) -> None:
                 AND (lesions.patient IS NULL OR patients.id IS NOT NULL) AND image NOT IN lacking
                 AND captures.id NOT IN (SELECT id FROM borders WHERE mask IN lacking);
     """)
+
+
+@migrations()
+def chains_and_second_excisions(db: Database) -> None:
+    db.executescript("""
+        ALTER TABLE decisions ADD COLUMN after TEXT;
+        ALTER TABLE events ADD COLUMN account TEXT;
+        CREATE INDEX changes_by_writer ON changes (writer, counter);
+    """)

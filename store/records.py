@@ -36,6 +36,8 @@ class Record:
     # Amendments made apart are merged field by field, but for these, which change together.
     # With None, one amendment wins whole: that of the highest `precedence`.
     together: ClassVar[tuple[str, ...] | None] = None
+    # A field that means something only beside the value that another had when it was set.
+    depends: ClassVar[dict[str, str]] = {}
     id: str
 
     @classmethod
@@ -117,6 +119,9 @@ class Decision(Record):
     decided: str  # ISO dates, as is the next
     day: str | None = None  # of the excision, or on which the follow-up is due
     specimen: str | None = None
+    after: str | None = (
+        None  # the change of the diagnosis that stood then, which is no answer to it
+    )
 
     @property
     def precedence(self) -> int:
@@ -126,7 +131,8 @@ class Decision(Record):
 @dataclass(frozen=True)
 class Capture(Record):
     table = "captures"
-    together = ("lesion", "overview_of", "covered")
+    together = ("lesion", "overview_of")
+    depends: ClassVar = {"covered": "lesion"}
     image: str  # SHA-256 of the file
     lesion: str | None = None  # None while it waits, unassigned
     covered: bool = False  # by its lesion's diagnosis: not an old baseline, not the scar
@@ -239,6 +245,7 @@ class Event(Record):
     clinician: str
     time: str
     about: str | None = None  # a patient, lesion or capture
+    account: str | None = None  # the name of one that was acted on
 
     @property
     def owner(self) -> str | None:

@@ -37,6 +37,7 @@ class Stick:
         self._own = self._root / keys[0].id
         self._device = mount.stat().st_dev
         self.copies: list[Copy] = []
+        self.unreadable: set[str] = set()  # bundles under an old key that this device never had
         self._unfinished: list[str] = []
         known = {key.id: key for key in keys}
         for folder in _entries(self._root):
@@ -60,6 +61,8 @@ class Stick:
                     "this stick is another clinic's, or the clinic's key has been replaced"
                     " and this device needs the new recovery code"
                 )
+            else:
+                self.unreadable |= {match[1] for _, match in names if match[4] != ".part"}
 
     def read(self, copy: Copy) -> Bundle:
         return parse(b"".join(self._chunks(copy)), copy.bundle)

@@ -52,5 +52,5 @@ def stocked(_stocked_once, tmp_path):
 def real_data():
     folder = Path(os.environ.get("LESIONARY_IMAGES", "/nonexistent"))
     if not (folder / "ham10000").is_dir():
-        pytest.skip("the public collections are not at hand: see docs/development.md")
+        pytest.skip("the public collections are not at hand: see docs/architecture.md")
     return folder

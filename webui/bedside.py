@@ -29,10 +29,18 @@ def page() -> str:
 
 
 @pages.app_template_global()
-def open_patient() -> Any:
+def open_patient() -> tuple[Any, str | None]:
+    """And the label of the current lesion."""
+    store, target = station().store, station().display.screen.target
     with suppress(NotFoundError):
-        return patients.root(station().store, station().display.screen.target.patient)
-    return None
+        patient = patients.root(store, target.patient)
+        return patient, lesions.numbered(store, patient.id).get(target.lesion or "")
+    return None, None
+
+
+@pages.app_template_global()
+def is_discreet() -> bool:
+    return preferences(station().store).discreet
 
 
 @pages.app_template_global()
@@ -44,18 +52,21 @@ def inline(capture: str, kind: str) -> str:
 
 def _view(screen: Screen) -> dict[str, Any]:
     store, target = station().store, screen.target
-    labels = lesions.numbered(store, target.patient) if target.patient else {}
-    order, here = list(labels), target.lesion if target.lesion in labels else None
+    patient, label = open_patient()
+    known = lesions.of_patient(store, patient.id) if patient and screen.stage == Stage.READY else []
+    order = list(lesions.in_round(store, patient.id)) if patient else []
+    here = target.lesion if label else None
+    order += [here] if here and here not in order else []
     place = order.index(here) if here else len(order)
     return {
         "screen": screen,
-        "patient": open_patient(),
-        "here": lesions.summary(store, here, labels[here]) if here else None,
+        "patient": patient,
+        "known": known,
+        "here": lesions.summary(store, here, label) if here and label else None,
         "place": place,
         "order": order,
         "filed": captures.filed(store, screen.capture) if screen.capture else None,
         "optics": optics.in_use(store, station().live.camera or ""),
-        "discreet": preferences(store).discreet,
         "has_network": store.model is not None,
         "alerts": alerts(store) if screen.stage == Stage.READY and not target.patient else None,
     }
@@ -112,7 +123,7 @@ def review() -> ResponseReturnValue:
 def discreet() -> ResponseReturnValue:
     prefer(station().store, discreet=bool(typed("enable")))
     station().display.update(revealed=False)
-    return stay()
+    return go("settings.page") if typed("settings") else stay()
 
 
 @pages.post("/reveal")

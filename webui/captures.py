@@ -21,7 +21,7 @@ pages = Blueprint("captures", __name__, url_prefix="/captures/<capture>")
 
 def _look(capture: str) -> Filed:
     filed = captures.filed(station().store, capture)
-    station().look_at(filed.patient.id if filed.patient else None, capture)
+    station().look_at_capture(filed)
     return filed
 
 
@@ -72,7 +72,12 @@ def file(capture: str) -> ResponseReturnValue:
         )
     target = Target(typed("patient") or None, typed("lesion") or None, bool(typed("overview")))
     captures.assign(store, capture, target, who())
-    station().records_changed()
+    filed, screen = captures.filed(store, capture), station().display.screen
+    if filed.lesion and screen.capture == capture and not screen.target.patient:
+        station().aim(Target(lesion=filed.lesion.id))  # it was just taken, so its patient is here
+        station().review(capture, screen.question)
+    else:
+        station().records_changed()
     return go(".page", capture=capture)
 
 

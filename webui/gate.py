@@ -23,7 +23,7 @@ def sign_in() -> ResponseReturnValue:
     if daemon().is_new:
         return go(".start", step="language")
     if not daemon().station:
-        return render_template("unlock.html")
+        return render_template("unlock.html", now=datetime.now())
     return render_template("sign_in.html", accounts=accounts.accounts(station().store))
 
 
@@ -48,7 +48,7 @@ def lock() -> ResponseReturnValue:
 @pages.post("/unlock")
 @public
 def unlock() -> ResponseReturnValue:
-    daemon().unlock(typed("secret"))
+    daemon().unlock(typed("secret"), _typed_time())
     return go(".sign_in")
 
 
@@ -72,17 +72,18 @@ def recover() -> ResponseReturnValue:
 def clock() -> ResponseReturnValue:
     if request.method == "GET":
         return render_template("clock.html", now=datetime.now())
-    _set_clock()
+    daemon().set_clock(_typed_time())
     daemon().clock_confirmed(who())
     return go("bedside.page")
 
 
-def _set_clock() -> None:
+def _typed_time() -> datetime:
+    """If the form's own time was left as it was, the clock is right, however long ago that was."""
+    if typed("shown") == f"{typed('day')} {typed('time')}":
+        return datetime.now()
     if not (hour := re.fullmatch(r"([01]?[0-9]|2[0-3])[:.]?([0-5][0-9])", typed("time").strip())):
         raise RecordError("write the time as hours:minutes, such as 14:30")
-    daemon().set_clock(
-        datetime.combine(entries.day(typed("day")), time(int(hour[1]), int(hour[2])))
-    )
+    return datetime.combine(entries.day(typed("day")), time(int(hour[1]), int(hour[2])))
 
 
 @pages.route(
@@ -118,7 +119,7 @@ def start(step: str) -> ResponseReturnValue:
             draft["browser"] = session["browser"] = secrets.token_hex()
             return go(".start", step="date")
         case "date":
-            _set_clock()
+            daemon().set_clock(_typed_time())
             return go(".start", step="administrator")
         case "administrator":
             accounts.check_account(typed("name"), typed_twice("pin"))

@@ -20,7 +20,7 @@ pages = Blueprint("lesions", __name__, url_prefix="/lesions/<lesion>")
 
 def _look(lesion: str) -> Chart:
     chart = lesions.chart(station().store, lesion)
-    station().look_at(chart.patient.id, chart.lesion.id)
+    station().look_at(chart.patient.id, chart.lesion.id, chart.lesion.id)
     return chart
 
 
@@ -33,7 +33,10 @@ def _done(lesion: str) -> ResponseReturnValue:
 def page(lesion: str) -> str:
     chart = _look(lesion)
     return render_template(
-        "lesion.html", chart=chart, history=diagnoses.history(station().store, chart.lesion.id)
+        "lesion.html",
+        chart=chart,
+        history=diagnoses.history(station().store, chart.lesion.id),
+        earlier=lesions.earlier_decisions(station().store, chart.lesion.id),
     )
 
 
@@ -74,6 +77,7 @@ def diagnosis(lesion: str) -> ResponseReturnValue:
             chart=chart,
             covers=diagnoses.usual_cover(station().pictures, chart),
             ways=diagnoses.BEDSIDE_CONFIRMATIONS,
+            was=diagnoses.being_corrected(chart),
             usual=diagnoses.usual_malignancy,
         )
     diagnoses.diagnose(
@@ -119,10 +123,11 @@ def merge(lesion: str) -> ResponseReturnValue:
 @pages.get("/follow-up")
 def over_time(lesion: str) -> str:
     chart = _look(lesion)
-    shown = chart.captures[:1] + chart.captures[1:][1 - _SHOWN :]
+    visits = follow_up.one_of_each_visit(chart.captures)
+    shown = visits[:1] + visits[1:][1 - _SHOWN :]
     if len(shown) < 2:
         abort(404)
-    chosen = min(max(request.args.get("from", len(shown) - 2, int), 0), len(shown) - 2)
+    chosen = min(max(request.args.get("since", len(shown) - 2, int), 0), len(shown) - 2)
     step = follow_up.step(station().pictures, shown[chosen], shown[-1])
     return render_template("follow_up.html", chart=chart, shown=shown, chosen=chosen, step=step)
 

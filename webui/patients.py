@@ -87,17 +87,17 @@ def audit(patient: str) -> str:
 @pages.route("/<patient>/erase", methods=["GET", "POST"])
 @admin
 def erase(patient: str) -> ResponseReturnValue:
-    store, by, imported = station().store, who(), bool(typed("imported"))
+    store, by = station().store, who()
+    imported = patients.imported_lesions(store, patient)
     if request.method == "GET":
         return render_template(
             "erase.html",
             **_look(patient),
-            imported=patients.imported_lesions(store, patient),
+            imported=imported,
             set_aside=erasure.stores_set_aside(store.folder),
         )
     if patients.as_code(typed("code")) != patients.root(store, patient).code:
         raise RecordError("type the patient's code to confirm")
-    daemon().tasks.start(
-        "erase", lambda _: erasure.erase_patient(store, patient, by, imported=imported)
-    )
+    chosen = imported if typed("imported") else []
+    daemon().tasks.start("erase", lambda _: erasure.erase_patient(store, patient, by, chosen))
     return go("sticks.task")

@@ -3,6 +3,7 @@
 import io
 from datetime import date
 from importlib.resources import files
+from typing import Any
 
 from fpdf import FPDF, Align, XPos, YPos
 from fpdf.enums import MethodReturnValue
@@ -36,7 +37,13 @@ def lesion_pdf(station: Station, chart: Chart, clinician: str) -> bytes:
     _write(
         pdf,
         " · ".join(
-            str(x) for x in (patient.initials, patient.birth_year, site and translate(site)) if x
+            str(x)
+            for x in (
+                patient.initials,
+                patient.birth_year,
+                site and f"{translate(site)} {translate(words.side(chart.lesion))}",
+            )
+            if x
         ),
         10,
     )
@@ -58,10 +65,16 @@ def _write(pdf: FPDF, text: str, size: float, style: str = "", height: float = _
     pdf.multi_cell(_WIDTH, height, text, align=Align.L, new_x=XPos.LMARGIN, new_y=YPos.NEXT)
 
 
+def _lead(chart: Chart) -> Any:
+    """The latest that the diagnosis covers, as a later one may show only the scar."""
+    return ([each for each in chart.captures if each.covered] or chart.captures)[-1]
+
+
 def _photographs(pdf: FPDF, station: Station, chart: Chart) -> None:
     if not chart.captures:
         return
-    latest, earlier = chart.captures[-1], chart.captures[:-1]
+    latest = _lead(chart)
+    earlier = [each for each in chart.captures if each != latest]
     earlier = earlier[:1] + earlier[1:][1 - _EARLIER :]
     rows = [
         (88, 66, [(latest, "original"), (latest, "border")]),
@@ -83,7 +96,8 @@ def _photographs(pdf: FPDF, station: Station, chart: Chart) -> None:
 
 def _facts(pdf: FPDF, station: Station, chart: Chart) -> None:
     facts: list[tuple[str, str]] = []
-    if latest := chart.last:
+    if chart.captures:
+        latest = _lead(chart)
         if latest.light_mode:
             zoom = number(latest.magnification or 0)
             facts.append(

@@ -156,3 +156,12 @@ def check() -> ResponseReturnValue:
 def delete_set_aside() -> ResponseReturnValue:
     erasure.delete_set_aside(station().store.folder)
     return go(".page")
+
+
+@pages.post("/condemn")
+@admin
+def condemn() -> ResponseReturnValue:
+    erasure.condemn(station().store.folder)
+    if daemon().root:
+        daemon().shut_down()
+    return go(".page")

@@ -1,5 +1,7 @@
 """The page's words for what the store holds, and for each way in which a press can end."""
 
+from typing import Any
+
 from clinic.audit import Action
 from clinic.screen import Stage
 from pipeline.names import Fault
@@ -191,3 +193,10 @@ REFUSALS = {
         Text("Capture again. If it fails twice, call whoever looks after this device."),
     ),
 }
+
+
+def side(lesion: Any) -> str:
+    """The patient's own left or right. The body map has its front in the left half."""
+    if lesion.map_x is None or abs(lesion.map_x % 0.5 - 0.25) < 0.01:
+        return ""
+    return Text("(left)") if 0.25 < lesion.map_x < 0.75 else Text("(right)")

@@ -1,7 +1,8 @@
 """The clock, unmounting a stick, and switching off."""
 
+import fcntl
 import os
-import shutil
+import struct
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,17 +10,20 @@ from pathlib import Path
 from device.privileged import RefusalError, run
 
 STICKS = Path("/run/lesionary-sticks")
+_RTC_SET_TIME = 0x4024700A
 
 
 def set_clock(seconds: float) -> None:
     if not 946_684_800 <= seconds < 4_102_444_800:  # the years 2000 to 2099
         raise RefusalError("that date is out of range")
     time.clock_settime(time.CLOCK_REALTIME, seconds)
-    # Whichever of them this system has carries the time over to the next start.
-    for command in ("hwclock", "--systohc"), ("fake-hwclock", "save", "force"):
-        if shutil.which(command[0]):
-            with suppress(RefusalError):
-                run(*command)
+    # Whichever of these the system has carries the time over to the next start.
+    with suppress(OSError), Path("/dev/rtc0").open("rb") as battery_clock:
+        year, month, day, hour, minute, second, *_ = time.gmtime(seconds)
+        fields = (second, minute, hour, day, month - 1, year - 1900, 0, 0, 0)
+        fcntl.ioctl(battery_clock, _RTC_SET_TIME, struct.pack("9i", *fields))
+    with suppress(OSError):
+        os.utime("/var/lib/systemd/timesync/clock")
 
 
 def mounted_stick(name: str) -> Path:

@@ -11,14 +11,17 @@ from device.privileged.system import mounted_stick
 
 CODE = Path("/opt/lesionary")
 _LARGEST = 10**9  # bytes in a package
-_ROOM = 2 * 10**9  # bytes that installing one needs
+_STAGING = CODE / "staging"
+_ROOM = 1200 * 10**6  # bytes that installing one needs
 
 
 def install(stick: str, name: str) -> None:
+    source = mounted_stick(stick) / Path(name).name
+    shutil.rmtree(_STAGING, ignore_errors=True)  # a power cut may have left a package there
     if shutil.disk_usage(CODE).free < _ROOM:
         raise RefusalError("space")
-    source = mounted_stick(stick) / Path(name).name
-    with TemporaryDirectory(dir="/var/tmp") as folder:
+    _STAGING.mkdir(0o700)
+    with TemporaryDirectory(dir=_STAGING) as folder:
         # What is checked is a private copy, as a stick can answer differently each time.
         package, signature = Path(folder, "upgrade.deb"), Path(folder, "upgrade.sig")
         for path, copy in (source, package), (Path(f"{source}.sig"), signature):
@@ -42,7 +45,6 @@ def install(stick: str, name: str) -> None:
         running = (CODE / "current/version").read_text()
         if run("dpkg", "--compare-versions", offered.strip(), "gt", running.strip(), fine=(0, 1)):
             raise RefusalError("older")
-        run("dpkg", "--configure", "--pending", fine=(0, 1))  # after a power cut in the last one
         run("dpkg", "--install", package)
 
 

@@ -12,12 +12,12 @@ from device.privileged import RefusalError, run
 VOLUME = Path("/var/lib/lesionary.luks")
 MOUNT = Path("/var/lib/lesionary")
 _MAPPED = Path("/dev/mapper/lesionary")
-_FOR_THE_SYSTEM = 3 * 10**9  # bytes left free, which an upgrade needs
+_FOR_THE_SYSTEM = 4 * 10**9  # bytes left free, which an upgrade needs
 _SMALLEST = 10**9
 # A change fills the spare slot before it empties the other, so a power cut leaves one that works.
 _PASSPHRASE_SLOTS, _CODE_SLOTS = (0, 1), (2, 3)
 _HARDNESS = ("--pbkdf", "argon2id", "--pbkdf-memory", 256 * 1024, "--iter-time", 1500)
-_WRONG_SECRET = 2  # cryptsetup's exit status
+_WRONG_SECRET, _NEEDS_REPAIR = 2, 4  # exit statuses of cryptsetup and of e2fsck
 
 
 def state() -> str:
@@ -66,7 +66,8 @@ def unlock(secret: str) -> None:
         else:
             _open(VOLUME, secret)
         if state() != "open":
-            run("e2fsck", "-p", _MAPPED, fine=(0, 1, 2))
+            if run("e2fsck", "-p", _MAPPED, fine=(0, 1, 2, _NEEDS_REPAIR)) == _NEEDS_REPAIR:
+                run("e2fsck", "-y", _MAPPED, fine=(0, 1, 2))  # there is no console to ask on
             _mount()
 
 

@@ -73,8 +73,9 @@ def new(data: Path, file: Path) -> None:
 
 @key.command()
 @click.argument("file", type=PATH)
+@click.option("--old", is_flag=True, help="Only to read sticks from before the key was replaced.")
 @click.pass_obj
-def use(data: Path, file: Path) -> None:
+def use(data: Path, file: Path, old: bool) -> None:
     """Adopt the key whose recovery code is in FILE."""
     from clinic.audit import CONSOLE
     from clinic.recovery import use_key_file
@@ -82,7 +83,9 @@ def use(data: Path, file: Path) -> None:
 
     with Store(data, simulated=None) as store:
         say(
-            _REPLACED if use_key_file(store, file, CONSOLE) else "This device has the clinic's key."
+            _REPLACED
+            if use_key_file(store, file, CONSOLE, old=old)
+            else "This device has the clinic's key."
         )
 
 

@@ -14,6 +14,7 @@ from lesionary.terminal import PATH, folds_option, json_option, progress, say, s
 @click.option("--labels", type=PATH, help="The table.  [default: the folder's own]")
 @folds_option
 @click.option("--masks", type=PATH, help="A folder of drawn borders, as STEM.png.")
+@click.option("--name", help="Of the collection.  [default: the folder's]")
 @click.option("--amend", is_flag=True, help="Let the table correct lesions that are already there.")
 @json_option
 @click.pass_obj
@@ -23,6 +24,7 @@ def import_(
     labels: Path | None,
     folds: set[int] | None,
     masks: Path | None,
+    name: str | None,
     amend: bool,
     as_json: bool,
 ) -> None:
@@ -38,7 +40,14 @@ def import_(
     with Store(data) as store:
         with progress("Checking files") as report:
             plan = plan_import(
-                store, folder, labels=labels, folds=folds, masks=masks, amend=amend, progress=report
+                store,
+                folder,
+                labels=labels,
+                folds=folds,
+                masks=masks,
+                amend=amend,
+                name=name,
+                progress=report,
             )
         with progress("Importing") as report:
             summary = import_collection(store, plan, CONSOLE, report)

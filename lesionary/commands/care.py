@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from lesionary.settings import PORT
-from lesionary.terminal import json_option, progress, say, say_json
+from lesionary.terminal import harmless, json_option, progress, say, say_json
 from pipeline.errors import DamagedStoreError
 
 
@@ -36,6 +36,8 @@ def verify(data: Path, share: bool, set_aside: bool, as_json: bool) -> None:
             say(problem)
         checked = f"{found.changes:,} changes and {found.images:,} images checked"
         say(f"{checked}, {len(found.problems):,} problems")
+    if found.gaps:
+        say("Some work of other devices has not arrived: sync with an up-to-date stick.", err=True)
     if aside:
         say(f"The store is now in {aside}. Restore with 'key use' and 'sync'.", err=True)
     sys.exit(1 if found.problems else 0)
@@ -43,20 +45,27 @@ def verify(data: Path, share: bool, set_aside: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("code")
+@click.option("--imported/--not-imported", default=None, help="Imported lesions with that code.")
 @click.confirmation_option(prompt="Erase this patient for good, on every device and stick?")
 @click.pass_obj
-def erase(data: Path, code: str) -> None:
+def erase(data: Path, code: str, imported: bool | None) -> None:
     """Erase the patient with this CODE: images, records and audit trail.
 
     Damaged stores that were set aside may hold the patient too, so they are deleted.
     """
     from clinic.audit import CONSOLE
     from clinic.erasure import erase_patient
-    from clinic.patients import with_code
+    from clinic.patients import imported_under, with_code
     from store.database import Store
 
     with Store(data, simulated=None) as store:
-        erase_patient(store, with_code(store, code), CONSOLE)
+        lesions = imported_under(store, code) if imported is not False else []
+        if lesions and not imported:
+            names = harmless(", ".join(sorted({each.source_patient or "" for each in lesions})))
+            raise click.ClickException(
+                f"imports have this code too ({names}): say --imported or --not-imported"
+            )
+        erase_patient(store, with_code(store, code, needed=not lesions), CONSOLE, lesions)
     say("Erased. Sync every stick and device to finish.")
 
 

@@ -38,13 +38,25 @@ def sync(data: Path, folder: Path, check_all: bool, as_json: bool) -> None:
             f"{done.damaged:,} bundles on the stick are damaged: sync it with another device "
             "of the clinic, which repairs them, then here again"
         )
+    if done.missing:
+        raise click.ClickException(
+            "some of the clinic's work is not on this stick: sync it with another device, then here"
+        )
 
 
 @click.command()
 @click.argument("stick", type=PATH)
 @click.argument("folders", metavar="FOLDER...", nargs=-1, required=True, type=PATH)
 @click.option("--labels", type=PATH, help="The table, for a single FOLDER.")
-def starter(stick: Path, folders: tuple[Path, ...], labels: Path | None) -> None:
+@click.option("--credit", help="For rows that give none.")
+@click.option("--licence", help="For rows that give none.")
+def starter(
+    stick: Path,
+    folders: tuple[Path, ...],
+    labels: Path | None,
+    credit: str | None,
+    licence: str | None,
+) -> None:
     """Put public collections on STICK as a starter atlas, with their signatures and licences."""
     from clinic.starter import add_to_starter
 
@@ -55,7 +67,7 @@ def starter(stick: Path, folders: tuple[Path, ...], labels: Path | None) -> None
     skipped = False
     for folder in folders:
         with progress(folder.name) as report:
-            summary = add_to_starter(stick, folder, labels, report)
+            summary = add_to_starter(stick, folder, labels, report, credit=credit, licence=licence)
         say_skipped(summary.skipped)
         say(f"{folder}: {summary.added:,} written, {len(summary.skipped):,} skipped")
         skipped |= bool(summary.skipped)

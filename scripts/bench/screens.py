@@ -40,7 +40,7 @@ def press(folder: Path, camera: Path) -> Iterator[bool]:
     ]
     floor = 1e3 * (float(np.median(searches)) + BURST + _FRAME)
     with daemon(folder, camera) as running, touchscreen(running.url) as page:
-        times = []
+        times: list[float] = []
         for _ in searches:
             time.sleep(0.5)
             times += filter(None, [page.evaluate(_PRESS)])

@@ -21,6 +21,7 @@ DEPENDS = (
         "kmod",
     ),
     *("libpam-systemd", "cryptsetup-bin", "dmsetup", "e2fsprogs", "mount", "openssl", "tzdata"),
+    *("dosfstools", "exfatprogs"),  # a stick that was pulled out is checked before it is mounted
     *("cage", "chromium", "fonts-inter", "fonts-dejavu-core"),
 )
 _ROOT_UNITS = ("vault", "clock", "eject", "power", "upgrade")
@@ -32,7 +33,7 @@ Section: science
 Priority: optional
 Installed-Size: {kilobytes}
 Depends: {depends}
-Recommends: python3-lgpio, python3-picamera2, dosfstools, exfatprogs
+Recommends: python3-lgpio, python3-picamera2
 Description: bedside encyclopedia of skin lesions
  It turns this computer into an appliance: it takes over the screen, turns off
  swap, and puts an encrypted volume in the disk's free space.
@@ -77,7 +78,7 @@ def _stage_units(tree: Path) -> None:
     for name in _ROOT_UNITS:
         copies.append(("root.socket", f"{units}/lesionary-{name}.socket"))
         copies.append(("root.conf", f"{units}/lesionary-{name}@.service.d/root.conf"))
-    for name, target in [*copies, ("../LICENSE", "usr/share/doc/lesionary/copyright")]:
+    for name, target in copies:
         (tree / target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, tree / target)
 

@@ -71,9 +71,8 @@ def shown_code(path):
 
 def enter(secret=PASSPHRASE):
     connect()
-    page.post("/unlock", secret=secret)
+    page.post("/unlock", secret=secret, **clock())
     page.post("/sign-in", name=NAME, pin=PIN)
-    page.post("/clock", **clock())
     wait(lambda: health()["camera"] and health()["ready"])
 
 
@@ -108,6 +107,10 @@ def press_key(name, key):
 
 def task(path, **fields):
     page.post(path, **fields)
+    return finished()
+
+
+def finished():
     wait(lambda: not json.loads(page.get("/sticks/news.json"))["state"][1], 3000)
     return page.get("/sticks/task")
 

@@ -13,7 +13,7 @@ from scripts.package.build import DEPENDS, ROOT, run
 WORK = ROOT / "build/appliance"
 _HERE = Path(__file__).parent
 PACKAGES = sorted({name.split()[0] for name in DEPENDS})
-_FOR_THE_TESTS = ["linux-image-amd64", "systemd-sysv", "v4l-utils", "dosfstools", "exfatprogs"]
+_FOR_THE_TESTS = ["linux-image-amd64", "systemd-sysv", "v4l-utils"]
 _FILES = {
     "etc/systemd/system/multi-user.target.d/agent.conf": "[Unit]\nWants=agent.service\n",
     "etc/systemd/system/agent.service": (
@@ -43,7 +43,7 @@ def base_image():
             (tree / name).write_text(text)
         for name in "vmlinuz", "initrd.img":
             shutil.copyfile(next((tree / "boot").glob(f"{name}-*")), WORK / name)
-        run("mkfs.ext4", "-q", "-F", "-d", tree, WORK / "draft.img", "8G")
+        run("mkfs.ext4", "-q", "-F", "-d", tree, WORK / "draft.img", "9G")
         (WORK / "draft.img").rename(image)
         shutil.rmtree(tree)
     return image

@@ -156,6 +156,29 @@ def test_a_hot_plugged_stick_is_synced_and_ejected(vm, tmp_path):
         assert {*other.column("SELECT id FROM captures")} == {*vm.captures}
 
 
+@pytest.mark.parametrize("make", ["mkfs.vfat -F 32", "mkfs.exfat"])
+def test_a_full_stick_and_one_pulled_mid_write_say_so_and_are_healed(vm, make):
+    image = vm.folder / "stick"
+    image.write_bytes(bytes(40 * 2**20))
+    run(*make.split(), image)
+    vm.plug(image)
+    mount = f"/run/lesionary-sticks/{vm('stick()')}"
+    vm.sh(
+        f"cd {mount}; echo mine > other; head -c 40M /dev/zero > film; truncate -s -30K film; sync"
+    )
+    assert "The stick is full" in vm("task('/sticks/sync', stick=stick())")
+    vm.sh(f"rm {mount}/film; sync")
+    vm.monitor("block_set_io_throttle stick 0 0 0 0 0 1")  # one write a second
+    vm("page.post('/sticks/sync', stick=stick())")
+    vm(f"wait(lambda: any(Path({mount!r}).rglob('*.part')))")
+    vm.unplug()
+    assert "was pulled out" in vm("finished()")
+    vm.plug(image)
+    assert vm("Path('/run/lesionary-sticks', stick(), 'other').read_text()") == "mine\n"
+    assert "safe to remove" in vm("task('/sticks/sync', stick=stick())")
+    vm.unplug()
+
+
 def test_a_missed_night_is_caught_up_after_unlocking(vm):
     vm.sh("touch -d '3 days ago' /var/lib/systemd/timers/stamp-lesionary-nightly.timer")
     restart(vm)

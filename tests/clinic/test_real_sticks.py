@@ -33,7 +33,7 @@ class RealStick:
             or not all(map(shutil.which, [make[0], self._mount[0]]))
             or not os.access("/dev/fuse", os.W_OK)
         ):
-            pytest.skip("needs root, FUSE and the file system's tools: see docs/development.md")
+            pytest.skip("needs root, FUSE and the file system's tools: see docs/architecture.md")
         self.path.mkdir()
         self._image.touch()
         os.truncate(self._image, 40 * 2**20)
@@ -99,6 +99,8 @@ def test_pulled_mid_write(scene):
     assert verify(b).problems == []
 
 
+# fusefat says "not permitted" when it is full; the appliance's tests fill the kernel's FAT32.
+@pytest.mark.parametrize("scene", ["exFAT"], indirect=True)
 def test_full(scene):
     a, _, stick = scene
     (stick.path / "gap").write_bytes(bytes(10**6))

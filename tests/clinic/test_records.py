@@ -164,3 +164,42 @@ def test_growth_is_measured_however_the_scope_was_turned(store, angle):
 def test_another_lesion_is_marked_and_other_optics_are_not_measured(store):
     step = _two_visits(store, simulate(6).image, Optics("non-polarised", 10.0))
     assert (step.change, step.marked) == (None, True)
+
+
+def test_an_awaited_specimen_stays_listed_and_so_does_a_second_excision(store):
+    capture = photograph_of(store, b"1", add_patient(store))
+    lesions.decide(store, capture.lesion, "excise", day(-5), "S1", DOCTOR)
+    with pytest.raises(RecordError, match="awaited"):
+        lesions.decide(store, capture.lesion, "follow up", day(90), "", DOCTOR)
+    confirm(store, capture, "melanoma")
+    lesions.decide(store, capture.lesion, "excise", day(-5), "S1b", DOCTOR)
+    assert listed(store, "histology") == []
+    lesions.decide(store, capture.lesion, "excise", day(0), "S2", DOCTOR)
+    assert listed(store, "histology") == [capture.lesion]
+    assert [each.specimen for each in lesions.earlier_decisions(store, capture.lesion)] == [
+        "S1b",
+        "S1",
+    ]
+
+
+def test_histology_starts_from_neither_an_old_impression_nor_its_photograph(store):
+    old = days_ago(store, photograph_of(store, photograph(1)[0], add_patient(store)), 700)
+    confirm(store, old, way=None)
+    new = photograph_of(store, photograph(2)[0], lesion=old.lesion)
+    chart = lesions.chart(store, old.lesion)
+    assert (diagnoses.being_corrected(chart), diagnoses.usual_cover(Pictures(store), chart)) == (
+        None,
+        {new.id},
+    )
+
+
+def test_a_follow_up_compares_visits_not_retakes(store):
+    old = days_ago(store, photograph_of(store, b"1", add_patient(store)), 400)
+    *_, retake = (photograph_of(store, file, lesion=old.lesion) for file in (b"2", b"3"))
+    assert follow_up.one_of_each_visit(lesions.chart(store, old.lesion).captures) == [old, retake]
+
+
+def test_a_lesion_whose_one_photograph_is_discarded_leaves_the_round(store):
+    patient = add_patient(store)
+    captures.set_discarded(store, photograph_of(store, b"1", patient).id, True, DOCTOR)
+    assert lesions.of_patient(store, patient) == []

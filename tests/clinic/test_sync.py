@@ -45,6 +45,7 @@ from tests.records import (
 from tests.samples import MODEL, make_collection, run_import
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+NEW_CODE = recovery.new_code()
 
 
 @pytest.fixture
@@ -369,3 +370,59 @@ def test_kills_lose_nothing_that_was_acknowledged():
     assert "15 kills, nothing lost" in subprocess.check_output(
         command, cwd=FIXTURES.parents[1], text=True
     )
+
+
+@pytest.mark.parametrize(
+    "rot", ["UPDATE images SET file = x'00'", "UPDATE changes SET content = content || ' '"]
+)
+def test_unnoticed_rot_never_replaces_the_sticks_good_copy(rooms, rot):
+    a, b, stick = rooms
+    capture = photograph_of(a, b"picture", add_patient(a))
+    carry(stick, a)
+    a.db.execute(rot)
+    for store in a, b:
+        recovery.adopt(store, NEW_CODE, CONSOLE)  # so every bundle is written again
+    carry(stick, a, b)
+    assert (verify(a).problems, b.image(capture.image)) == ([], b"picture")
+
+
+def test_a_restore_from_a_stick_that_lacks_a_file_says_so(rooms):
+    a, b, stick = rooms
+    add_patient(a)
+    carry(stick, a)
+    first = next(stick.rglob("*.v1"))
+    add_patient(a, "B2")
+    carry(stick, a)
+    first.unlink()
+    assert carry(stick, b).missing == verify(b).gaps == 1
+    assert carry(stick, a, b).missing == 0
+
+
+def test_a_diagnosis_does_not_pull_back_a_capture_that_was_refiled_meanwhile(rooms):
+    a, b, stick = rooms
+    misfiled = photograph_of(a, b"1", add_patient(a))
+    carry(stick, a, b)
+    captures.assign(b, misfiled.id, Target(add_patient(b, "B2")), DOCTOR)
+    lesions.add_note(a, misfiled.lesion, "so that its count runs ahead", DOCTOR)
+    confirm(a, misfiled, "melanoma")
+    carry(stick, b, a)
+    assert (captures.filed(a, misfiled.id).patient.code, a.db["cases"].count) == ("B2", 0)
+
+
+def test_a_replaced_key_never_becomes_current_again(rooms):
+    a, *_ = rooms
+    recovery.adopt(a, NEW_CODE, CONSOLE)
+    with pytest.raises(LesionaryError, match="has been replaced"):
+        recovery.adopt(a, CODE, CONSOLE)
+
+
+def test_a_full_device_still_backs_itself_up(rooms, monkeypatch):
+    a, b, stick = rooms
+    photograph_of(b, b"theirs")
+    own = photograph_of(a, b"ours")
+    carry(stick, b)
+    monkeypatch.setattr(a, "free_bytes", lambda: 0)
+    with pytest.raises(LesionaryError, match="too full"):
+        carry(stick, a)
+    carry(stick, b)
+    assert b.get(Capture, own.id)

@@ -13,7 +13,7 @@ from pipeline.weights import shipped
 from store import database
 from store.records import Capture
 from tests.bedside import NAME, PIN, bedside, press, settled, until
-from tests.records import DOCTOR, add_patient, confirm
+from tests.records import DOCTOR, add_patient, confirm, photograph_of
 from tests.samples import as_file, make_collection, photograph, run_import, skin_file
 
 
@@ -208,3 +208,21 @@ def test_looking_at_another_patient_closes_the_open_one(store):
         assert station.display.screen.target.patient == first
         station.look_at(second, second)
         assert station.display.screen.target.patient is None
+
+
+def test_a_press_goes_to_the_lesion_that_is_looked_at_and_warns_if_it_is_another(stocked):
+    patient = add_patient(stocked)
+    _, second = (photograph_of(stocked, photograph(seed)[0], patient) for seed in (1, 2))
+    with bedside(stocked) as (station, _):
+        station.open_patient(patient)
+        station.review(second.id)
+        assert stocked.get(Capture, press(station).capture).lesion == second.lesion
+        until(lambda: station.display.screen.differs)
+
+
+def test_one_patients_result_leaves_the_screen_when_another_is_looked_at(stocked):
+    capture = photograph_of(stocked, photograph(1)[0], add_patient(stocked))
+    with bedside(stocked) as (station, _):
+        station.review(capture.id)
+        station.look_at(other := add_patient(stocked, "B2"), other)
+        assert station.display.screen.capture is None

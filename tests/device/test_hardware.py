@@ -1,7 +1,10 @@
 """The drivers against stand-ins. `make appliance-test` runs the USB ones on a kernel's own."""
 
+import itertools
 import json
+import os
 import socket
+import struct
 import sys
 import threading
 import time
@@ -14,9 +17,11 @@ from gpiozero.pins.mock import MockFactory
 
 from clinic import controls, doctor
 from clinic.controls import Controls
-from device import auto_camera, health, panel, usb_camera
+from clinic.live import LiveView
+from device import auto_camera, health, keys, panel, usb_camera
 from device.auto_camera import AutoCamera
 from device.cameras import Locks
+from device.feed import Feed
 from device.panel import Light, Panel
 from device.privileged.__main__ import answer
 from device.ribbon_camera import RibbonCamera
@@ -180,3 +185,37 @@ def test_the_doctor_advises_on_each_fault(stocked, tmp_path, monkeypatch):
     assert all(checks[part].advice for part in ("daemon", "camera", "temperature", "power"))
     assert checks["screen"] == doctor.Check("screen", "800x480, with touch")
     assert "nearest of 40 cases" in checks["search"].finding
+
+
+@pytest.mark.usefixtures("plugged")
+def test_a_frame_that_lost_a_packet_is_never_the_one_that_is_kept(monkeypatch):
+    whole = photograph(1)[0]
+    frames = itertools.cycle([whole[:9000] + whole[-2000:], whole[:9000], whole])
+    monkeypatch.setattr(
+        Scope, "read", lambda _: (time.sleep(0.03) or True, np.frombuffer(next(frames), np.uint8))
+    )
+    with Feed(AutoCamera()) as feed:
+        assert {LiveView(feed).sharpest_after().picture.file for _ in range(4)} == {whole}
+
+
+def test_only_a_pedals_keys_and_the_camera_key_press(tmp_path, monkeypatch):
+    monkeypatch.setattr(health, "SYS", tmp_path)
+    monkeypatch.setattr(keys, "INPUTS", tmp_path)
+    presses, lines = [], []
+    for number, (name, bits) in enumerate(
+        [("FootSwitch", "ff"), ("Scope", "100000 0 0 0"), ("Keys", "ff")]
+    ):
+        (about := tmp_path / f"input/event{number}/device/capabilities").mkdir(parents=True)
+        (about / "key").write_text(bits)
+        (about.parent / "name").write_text(name)
+        os.mkfifo(tmp_path / f"event{number}")
+        lines.append(os.open(tmp_path / f"event{number}", os.O_RDWR))
+        for key, value in (48, 1), (48, 2), (48, 0), (212, 1), (212, 0):
+            os.write(lines[-1], struct.pack("llHHi", 0, 0, 1, key, value))
+    (listener := keys.Keys(lambda: presses.append(1))).start()
+    until(lambda: len(presses) >= 3)
+    listener.close()
+    listener.join()
+    for line in lines:
+        os.close(line)
+    assert (len(presses), sorted(keys.plugged_in())) == (3, ["FootSwitch", "Scope"])

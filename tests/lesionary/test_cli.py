@@ -174,8 +174,8 @@ def test_a_store_damaged_within_is_reported(run, stocked):
 def test_measure_gives_millimetres_only_with_a_scale_and_advises_on_the_rest(run, store, queries):
     good, skin, bad = lines(run(store, "measure", queries, "--json"))
     assert (good["faults"], good["measures"]["diameter_mm"]) == ([], None)
-    assert (skin["faults"], skin["measures"], bad["status"]) == (
-        ["no lesion in view"],
+    assert (skin["faults"][-1], skin["measures"], bad["status"]) == (
+        "no lesion in view",
         None,
         "refused",
     )

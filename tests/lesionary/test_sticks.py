@@ -187,3 +187,25 @@ def test_erase_asks_first(run, examined):
     assert run(examined, "erase", "rossi-77").exit_code == 1
     assert run(examined, "erase", "rossi-77", "--yes").exit_code == 0
     assert examined.db["patients"].count == examined.db["images"].count == 1
+
+
+def test_imported_lesions_are_erased_only_on_request(run, store, tmp_path):
+    run_import(store, make_collection(tmp_path / "old", range(2), patient_id=lambda n: f"p{n}"))
+    assert "old/p1" in run(store, "erase", "P1", "--yes").stderr
+    assert run(store, "erase", "P1", "--yes", "--imported").exit_code == 0
+    assert store.column("SELECT source_patient FROM cases") == ["old/p0"]
+
+
+def test_masks_are_no_cases_and_one_mask_never_serves_two_images(store, tmp_path):
+    mask = as_file(simulate(0).mask)
+    files = {"nevi/1.jpg": photograph(0)[0], "melanoma/1.jpg": photograph(1)[0]}
+    for name, file in (
+        files | dict.fromkeys(["masks/1.png", "nevi/masks/2.png", "nevi/1_mask.png"], mask)
+    ).items():
+        (tmp_path / "old" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "old" / name).write_bytes(file)
+    summary = run_import(store, tmp_path / "old", masks=tmp_path / "old/masks")
+    assert (summary.added, [row.reason for row in summary.skipped]) == (
+        0,
+        ["another image's mask has the same name"] * 2,
+    )

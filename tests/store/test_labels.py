@@ -178,8 +178,11 @@ def test_an_italian_table_is_understood(read):
     assert table.labels[0].age == "40"
 
 
-def test_a_clinical_impression_never_stands_in_for_missing_histology(read):
-    table = read("foto,diagnosi,diagnosi istologica\na,nevo,melanoma\nb,nevo,")
+@pytest.mark.parametrize("heading", ["diagnosi istologica", "Istologia", "Histopathology"])
+def test_a_clinical_impression_never_stands_in_for_missing_histology(read, heading):
+    with pytest.raises(LabelError, match="holds the diagnosis"):
+        read("foto,diagnosi,referto istologico\na,nevo,melanoma")
+    table = read(f"foto,diagnosi,{heading}\na,nevo,melanoma\nb,nevo,")
     assert [(x.meaning.diagnosis, x.confirmed_by) for x in table.labels] == [
         ("melanoma", "histopathology")
     ]

@@ -118,7 +118,14 @@ def test_every_reply_has_the_strict_policy_and_is_never_cached(app):
         assert headers["Content-Security-Policy"].startswith("default-src 'none'")
         assert "unsafe" not in headers["Content-Security-Policy"]
         assert headers["Cache-Control"] == "no-store"
-    assert {*client.get("/healthz").json} == {"status", "unlocked", "worker", "ready", "camera"}
+    assert {*client.get("/healthz").json} == {
+        "status",
+        "unlocked",
+        "worker",
+        "ready",
+        "camera",
+        "steady",
+    }
 
 
 def test_the_live_view_does_not_put_off_the_lock(app):

@@ -39,7 +39,9 @@ def test_first_start_makes_a_code_and_loads_a_starter_atlas(sized, store, tmp_pa
         sized.type("Recovery code", "".join(code))
         sized.tap("Continue")
         sized.sees("Fill the atlas")
-        add_to_starter(tmp_path / "stick", make_collection(tmp_path / "public", [100, 101]))
+        add_to_starter(
+            tmp_path / "stick", make_collection(tmp_path / "public", [100, 101]), licence="CC-0"
+        )
         sized.page.reload()
         sized.tap("Load the starter atlas")
         sized.sees("Added: 2")

@@ -5,6 +5,7 @@ const page = document.body.dataset;
 const screen = document.querySelector("#screen");
 const offline = document.querySelector("#offline");
 const RETRY_MS = 1000;
+const STEADY_MS = 600;
 let events, retry;
 
 // The last result must not pass for the answer to a press that was never taken.
@@ -25,6 +26,12 @@ async function reloadOnceBack() {
   }
 }
 
+// Other buttons now lie where Capture was, and a second tap must not hit them.
+function steady() {
+  screen.classList.add("steadying");
+  setTimeout(() => screen.classList.remove("steadying"), STEADY_MS);
+}
+
 // Its HTML is rendered and escaped by the daemon.
 function show(news) {
   if (news.run !== page.run) return location.reload();
@@ -40,7 +47,9 @@ function show(news) {
   const patient = document.querySelector("#patient");
   if (patient && patient.dataset.html !== news.patient) patient.innerHTML = patient.dataset.html = news.patient;
   if (screen) {
+    const wasAiming = !screen.querySelector(".panel");
     screen.innerHTML = news.html;
+    if (wasAiming && screen.querySelector(".panel")) steady();
   } else if (patient && String(news.presses) !== page.presses) {
     if (hasEdits()) document.querySelector("#pressed").hidden = false;
     else location.assign("/");

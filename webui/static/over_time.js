@@ -14,6 +14,6 @@ slider.oninput = fade;
 slider.onchange = () => {
   slider.value = Math.min(Math.round(slider.value), images.length - 2);
   fade();
-  swap("#change", `?from=${slider.value}`);
+  swap("#change", `?since=${slider.value}`);
 };
 fade();
