@@ -48,6 +48,7 @@ def sync(
         raise StickError("this device has no clinic key yet: make one, or enter the recovery code")
     with (store.folder / "sync.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        store.value("PRAGMA cache_size = -32000")  # kilobytes: a bundle's pages, and its indexes'
         with stick_errors():
             report = Report()
             # A first round may find rot here, which a second mends from the stick before writing.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class Channel:
     pack: type[Pack]  # its distance and lower bound
     describe: Callable[[Lesion], Array]
 
-    @property
+    @cached_property
     def length(self) -> int | None:
         """Of every description, in bytes, unless that varies."""
         vector = PATTERN_LENGTH if self.name == "pattern" else HISTOGRAM_LENGTH

@@ -11,7 +11,7 @@ from playwright.sync_api import Page, sync_playwright
 
 def _tour(page: Page) -> None:
     def tap(name: str) -> None:
-        page.locator("a, button").filter(has_text=name).first.tap()
+        page.locator("main a, main button, .bar > a").filter(has_text=name).first.tap()
         page.wait_for_timeout(1500)
 
     def shoot(name: str) -> None:
@@ -22,7 +22,7 @@ def _tour(page: Page) -> None:
     page.locator("li", has_text="DEMO-1").get_by_text("Examine").tap()
     page.wait_for_timeout(1500)
     shoot("round")
-    tap("Lesion 1")
+    tap("1 of 2")
     tap("Over time")
     shoot("follow-up")
     tap("Scope")

@@ -45,3 +45,8 @@ def create_app(daemon: Daemon) -> Flask:
     for name in app.jinja_env.list_templates():  # now, rather than under a clinician's finger
         app.jinja_env.get_template(name)
     return app
+
+
+def end_streams(app: Flask) -> None:
+    """The server waits for its threads as it stops, and a stream would hold one for good."""
+    app.extensions["lesionary"].streams.end_all()

@@ -14,6 +14,9 @@ class Streams:
         self._open: list[int] = []
         self._lock = threading.Lock()
 
+    def end_all(self) -> None:
+        self._open = []
+
     @contextmanager
     def place(self) -> Iterator[Callable[[], bool]]:
         """Gives a function that says whether the stream still has its place."""

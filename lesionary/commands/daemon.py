@@ -54,17 +54,23 @@ def _run(
     from device.feed import Feed
     from device.root import Root
     from device.sticks import Sticks
-    from webui.app import create_app
+    from webui.app import create_app, end_streams
     from webui.server import HOST, create_server
 
     logging.basicConfig(format="%(levelname)s %(message)s")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     data, simulated = data.resolve(), source == "simulated"  # lgpio changes the working directory
     feed, root = Feed(_camera(source)), Root() if appliance and not simulated else None
     folder = data / DEMO_FOLDER if simulated else data
     sticks = [path.resolve() for path in sticks] or [folder / "stick"] * simulated
     daemon = Daemon(folder, feed, Sticks(root, sticks), root, simulated=simulated)
-    server = create_server(create_app(daemon), port)
+    server = create_server(app := create_app(daemon), port)
+
+    def stop(*_: object) -> None:
+        end_streams(app)
+        sys.exit(0)
+
+    for each in signal.SIGTERM, signal.SIGINT:
+        signal.signal(each, stop)
     if simulated:
         _stock_demo(folder)
     with feed, daemon, Controls(daemon, lambda: signal.raise_signal(signal.SIGTERM)):
