@@ -173,6 +173,7 @@ def test_a_full_stick_and_one_pulled_mid_write_say_so_and_are_healed(vm, make):
     vm(f"wait(lambda: any(Path({mount!r}).rglob('*.part')))")
     vm.unplug()
     assert "was pulled out" in vm("finished()")
+    vm("wait(lambda: 'Plug in a USB stick' in page.get('/sticks'))")
     vm.plug(image)
     assert vm("Path('/run/lesionary-sticks', stick(), 'other').read_text()") == "mine\n"
     assert "safe to remove" in vm("task('/sticks/sync', stick=stick())")
