@@ -12,10 +12,9 @@ from pipeline.names import Fault
 from store import changes
 from store.change import heads
 from store.database import Store
-from store.records import EXCISE, Diagnosis
+from store.records import EXCISE, STABLE_DAYS, Diagnosis
 from store.vocabulary import read_diagnosis
 
-STABLE_DAYS = 365
 BEDSIDE_CONFIRMATIONS = ("histopathology", "follow-up", "confocal microscopy", "expert consensus")
 
 

@@ -83,7 +83,7 @@ def sync(
 
 def days_without_backup(store: Store) -> int | None:
     """The age of the oldest work here that no stick holds, if there is any."""
-    sql = """SELECT content FROM changes WHERE rowid > ? AND writer = ? AND content NOT NULL
+    sql = """SELECT content FROM changes WHERE rowid > ? AND +writer = ? AND content NOT NULL
         AND kind NOT IN ('events', 'showings', 'adoptions') ORDER BY rowid LIMIT 1"""
     oldest = store.value(sql, store.setting("backed_up_to") or 0, store.device)
     return (

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from clinic.diagnoses import STABLE_DAYS
 from store.database import Store
 
 OVERDUE_DAYS = 21  # after an excision
 PAGE = 40
+COUNTED = 99
 _EARLY_DAYS = 30  # a photograph so long before a follow-up's date counts as that follow-up
 
 _OWNER = (
@@ -36,15 +36,10 @@ _LISTS = {
         ORDER BY day""",
     "unassigned": f"""SELECT {_CAPTURE} FROM captures
         WHERE lesion IS NULL AND discarded = 0 AND overview_of IS NULL ORDER BY taken_at DESC""",
-    "stable": f"""SELECT {_LESION}, first, NULL FROM (
-            SELECT filed.root, min(taken_at) AS first FROM lesions AS filed
-            CROSS JOIN captures ON captures.lesion = filed.id AND discarded = 0
-            WHERE filed.patient NOT NULL GROUP BY filed.root
-            HAVING julianday(max(taken_at), 'localtime', 'start of day')
-                - julianday(min(taken_at), 'localtime', 'start of day') >= {STABLE_DAYS})
-        AS followed JOIN lesions AS lesion ON lesion.id = followed.root {_OWNER}
-        WHERE {_CONFIRMED} IS NULL AND NOT EXISTS (SELECT 1 FROM lesions JOIN decisions USING (id)
-            WHERE root = lesion.id AND action = 'excise') ORDER BY first""",
+    "stable": f"""SELECT {_LESION}, followed_from, NULL FROM lesions AS lesion {_OWNER}
+        WHERE followed_from NOT NULL AND {_CONFIRMED} IS NULL AND NOT EXISTS (
+            SELECT 1 FROM lesions JOIN decisions USING (id)
+            WHERE root = lesion.id AND +action = 'excise') ORDER BY followed_from""",
     "conflicts": f"""SELECT 'patient', min(id), code, NULL, NULL, NULL, NULL FROM patients
             WHERE root = id GROUP BY code HAVING count(*) > 1
         UNION ALL SELECT {_LESION}, NULL, NULL FROM lesions AS lesion {_OWNER} WHERE disputed
@@ -73,7 +68,8 @@ def items(store: Store, name: str, page: int = 0) -> list[Item]:
 
 
 def count(store: Store, name: str) -> int:
-    sql = f"SELECT count(*) FROM ({_LISTS[name]})"
+    """No further than one past `COUNTED`, as every page of lists asks for them all."""
+    sql = f"SELECT count(*) FROM ({_LISTS[name]} LIMIT {COUNTED + 1})"
     return int(store.db.execute(sql, {"today": date.today().isoformat()}).fetchone()[0])
 
 

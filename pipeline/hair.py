@@ -10,7 +10,7 @@ import numpy as np
 from pipeline.arrays import Array, Image, Mask, as_bytes
 from pipeline.kernel import kernel
 from pipeline.marks import find_marks
-from pipeline.regions import disc
+from pipeline.regions import disc, halve, stretch
 
 # Ridges are sought at half the working size, and these lengths are in its pixels.
 _DIRECTIONS = 16
@@ -33,9 +33,8 @@ def find_hair(image: Image) -> Mask:
     # Pigment and vessels show least in red, and hair shows in every colour.
     grey = cv2.transform(image, np.array([[0.5, 0.3, 0.2]]))
     size = (grey.shape[1], grey.shape[0])
-    half = cv2.resize(grey, (size[0] // 2, size[1] // 2), interpolation=cv2.INTER_AREA)
-    quarter = cv2.resize(half, (size[0] // 4, size[1] // 4), interpolation=cv2.INTER_AREA)
-    ground = cv2.resize(cv2.medianBlur(quarter, 5), half.shape[::-1])
+    half = halve(grey)
+    ground = stretch(cv2.medianBlur(halve(half), 5), half.shape[::-1])
     covered = find_marks(image)
     for sign, hat in (1, cv2.MORPH_BLACKHAT), (-1, cv2.MORPH_TOPHAT):  # dark hair, then light
         # The gap between two hairs is a ridge too, but it does not differ from the ground.
@@ -50,7 +49,7 @@ def find_hair(image: Image) -> Mask:
             near = cv2.dilate(np.minimum(depth * hairs, _CAP), disc(_REACH))
             near = cv2.resize(near, size, interpolation=cv2.INTER_NEAREST)
             narrow = cv2.morphologyEx(grey, hat, np.ones((7, 7), np.uint8))
-            apart = _beyond(grey, cv2.resize(ground, size), sign)
+            apart = _beyond(grey, stretch(ground, size), sign)
             fine = cv2.addWeighted(narrow, 0.5, apart, 0.5, 0)
             covered |= as_bytes((near > 0) & (fine > cv2.convertScaleAbs(near, alpha=_EDGE)))
     return cv2.dilate(covered, disc(1)).view(bool)
@@ -109,7 +108,7 @@ def _best_ridge(flat: Array, directions: Array) -> Array:
     inner = size - 2 * far
     sums, ridge, run = np.zeros((3, size), np.int16)
     best = np.zeros(size, np.int16)
-    for one, two, stretch, thin, thick in directions:
+    for one, two, along, thin, thick in directions:
         a, b, c = flat[far - two :], flat[far - one :], flat[far:]
         d, e, out = flat[far + one :], flat[far + two :], sums[far:]
         for i in range(inner):
@@ -123,10 +122,10 @@ def _best_ridge(flat: Array, directions: Array) -> Array:
         middle, out = sums[far:], ridge[far:]
         for i in range(inner):
             out[i] = middle[i] - min(max(p[i], q[i]), max(r[i], s[i]))
-        p, q, r, out = ridge[far - stretch :], ridge[far:], ridge[far + stretch :], run[far:]
+        p, q, r, out = ridge[far - along :], ridge[far:], ridge[far + along :], run[far:]
         for i in range(inner):
             out[i] = min(p[i], q[i], r[i])
-        p, q, r, out = run[far - stretch :], run[far:], run[far + stretch :], best[far:]
+        p, q, r, out = run[far - along :], run[far:], run[far + along :], best[far:]
         for i in range(inner):
             out[i] = max(out[i], p[i], q[i], r[i])
     return (best // _STRETCH).astype(np.uint8)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from pipeline.arrays import Array, Image, as_bytes
-from pipeline.regions import disc
+from pipeline.regions import disc, halve
 
 POINT_MASK = np.array([[-1, -1, -1], [-1, 8, -1], [-1, -1, -1]], np.float32)
 LINE_MASKS = [
@@ -29,9 +29,7 @@ _GLARE = 235  # the least level of every colour in a reflection; cysts and scale
 def find_marks(image: Image) -> Array:
     """Their pixels in an image at the working size, as 0 and 1."""
     size = (image.shape[1], image.shape[0])
-    red, green, blue = cv2.split(
-        cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    )
+    red, green, blue = cv2.split(halve(image))
     marks: Array = _ticks(cv2.max(red, cv2.max(green, blue))) | _specks(
         cv2.min(red, cv2.min(green, blue))
     )

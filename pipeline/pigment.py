@@ -92,7 +92,8 @@ class Pigment:
     @cached_property
     def _depth(self) -> Array:
         padded = cv2.copyMakeBorder(as_bytes(self._graph.inside), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-        return cv2.distanceTransform(padded, cv2.DIST_L2, 3)[1:-1, 1:-1]
+        depth = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
+        return depth.round(3)  # its last digits vary with the processor
 
     def _diagram(
         self, values: Array, *, peaks: bool, mask: Mask | None = None, keep: int = _POINTS

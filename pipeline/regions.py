@@ -12,12 +12,27 @@ def resize(image: Array, size: tuple[int, int]) -> Array:
     """Resize to (width, height) without aliasing."""
     # Halving by area is several times faster than OpenCV's area filter at other ratios.
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        half = (image.shape[1] // 2, image.shape[0] // 2)
-        image = cv2.resize(image, half, interpolation=cv2.INTER_AREA)
+        image = halve(image)
     shrink = image.shape[1] / size[0]
     if shrink > 1.1:
         image = cv2.GaussianBlur(image, (3, 3), 0.4 * shrink)
-    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+    return stretch(image, size)
+
+
+def stretch(image: Array, size: tuple[int, int]) -> Array:
+    """Interpolate. OpenCV's other modes round otherwise on ARM, which changes the ten."""
+    if image.shape[1::-1] == size:
+        return image.copy()
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR_EXACT)
+
+
+def halve(image: Array) -> Array:
+    """The mean of each 2×2 pixels. An odd last row or column is left out, as only the exact ratio
+    rounds alike on every processor."""
+    height, width = image.shape[0] // 2, image.shape[1] // 2
+    return cv2.resize(
+        image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
+    )
 
 
 def fit_within(image: Array, side: int) -> Array:

@@ -1,14 +1,15 @@
 """What follows from several records together, kept right as each one changes.
 
 That is the `root` of merged patients and lesions, the diagnosis that holds for a merged lesion,
-which signatures still hold, and which lesions' cases a loaded atlas must read again.
+which lesions have been followed for a year, which signatures still hold, and which lesions' cases
+a loaded atlas must read again.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from store.database import Store
-from store.records import Border, Capture, Diagnosis, Lesion, Patient, Record
+from store.records import STABLE_DAYS, Border, Capture, Diagnosis, Lesion, Patient, Record
 
 
 @contextmanager
@@ -16,7 +17,10 @@ def kept_right(store: Store, kind: type[Record], subject: str) -> Iterator[None]
     """Surround the writing or deleting of one record's row."""
     lesions = _lesions_of(store, kind, subject)
     border = store.get(Border, subject) if kind is Border else None
+    photographed = _photographed(store, subject) if kind is Capture else []
     yield
+    for lesion in {*photographed, *_photographed(store, subject)} if kind is Capture else ():
+        _find_span(store, lesion)
     if kind is Patient:
         for patient in {subject, *_find_roots(store, Patient.table, subject)}:
             lesions |= _lesions_of(store, Patient, patient)
@@ -31,6 +35,8 @@ def kept_right(store: Store, kind: type[Record], subject: str) -> Iterator[None]
     for lesion in lesions | _lesions_of(store, kind, subject):
         if kind in (Lesion, Diagnosis):
             _find_diagnosis(store, lesion)
+        if kind is Lesion:
+            _find_span(store, lesion)
         store.run("INSERT OR REPLACE INTO touched (lesion) VALUES (?)", lesion)
 
 
@@ -76,3 +82,19 @@ def _find_diagnosis(store: Store, root: str) -> None:
     )
     sql = "UPDATE lesions SET diagnosed = ?, disputed = ? WHERE id = ?"
     store.run(sql, best and best.id, disputed, root)
+
+
+def _photographed(store: Store, capture: str) -> list[str]:
+    sql = """SELECT root FROM captures JOIN lesions ON lesions.id = lesion
+        WHERE captures.id = ? AND taken_at NOT NULL"""
+    return store.column(sql, capture)
+
+
+def _find_span(store: Store, root: str) -> None:
+    sql = f"""WITH span (first) AS (
+            SELECT iif(julianday(max(taken_at)) - julianday(min(taken_at)) >= {STABLE_DAYS},
+                min(taken_at), NULL)
+            FROM lesions JOIN captures ON lesion = lesions.id WHERE root = ?1 AND discarded = 0)
+        UPDATE lesions SET followed_from = first FROM span
+        WHERE id = ?1 AND followed_from IS NOT first"""
+    store.run(sql, root)

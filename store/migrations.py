@@ -299,4 +299,6 @@ def chains_and_second_excisions(db: Database) -> None:
         ALTER TABLE decisions ADD COLUMN after TEXT;
         ALTER TABLE events ADD COLUMN account TEXT;
         CREATE INDEX changes_by_writer ON changes (writer, counter);
+        ALTER TABLE lesions ADD COLUMN followed_from TEXT;
+        CREATE INDEX lesions_followed ON lesions (followed_from) WHERE followed_from NOT NULL;
     """)

@@ -8,6 +8,7 @@ from functools import cache
 from typing import ClassVar
 
 _NAMESPACE = uuid.UUID("6f0b3c0e-5a43-4d0b-9d55-0c6e1f7a2b91")
+STABLE_DAYS = 365  # between two photographs, for follow-up to confirm a lesion
 NO_ACTION, FOLLOW_UP, EXCISE = ACTIONS = ("none", "follow up", "excise")
 
 

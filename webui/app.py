@@ -7,6 +7,7 @@ from flask_wtf import CSRFProtect
 
 from clinic import notices
 from clinic.daemon import Daemon
+from clinic.work_lists import COUNTED
 from webui import (
     bedside,
     captures,
@@ -38,7 +39,9 @@ def create_app(daemon: Daemon) -> Flask:
     language.install(app)
     guards.install(app)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(notices=notices, words=words, daemon=daemon, run=state.run)
+    app.jinja_env.globals.update(
+        notices=notices, most_counted=COUNTED, words=words, daemon=daemon, run=state.run
+    )
     for module in gate, bedside, captures, patients, lesions, lists, settings, sticks:
         app.register_blueprint(module.pages)
     app.jinja_env.globals["ui"] = app.jinja_env.get_template("ui.html").module

@@ -32,7 +32,7 @@ def sync(data: Path, folder: Path, check_all: bool, as_json: bool) -> None:
             f"written, {done.bundles_checked:,} checked, {done.repaired:,} repaired"
         )
         if done.conflicts:
-            say(f"{done.conflicts:,} conflicts wait in the touchscreen's work lists")
+            say("Conflicts wait in the touchscreen's work lists")
     if done.damaged:
         raise click.ClickException(
             f"{done.damaged:,} bundles on the stick are damaged: sync it with another device "

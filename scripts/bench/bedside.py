@@ -1,5 +1,6 @@
 """The daemon as a process of its own, with a browser or a plain client in front of it."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ from store.database import Store
 from tests.client import Client
 
 PIN = "2468"
+_AFTER_SAVING = 0.31  # seconds; with the wait for the frame, just longer than the lock-out
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,15 @@ def touchscreen(url: str) -> Iterator[Page]:
 
 
 def press(client: Client) -> float:
-    """Seconds from a press to its result's HTML."""
-    time.sleep(0.25)  # with the press itself, longer than the lock-out
+    """Seconds from a press to its result's HTML. It returns once the next press would count."""
     with client.open("/events?bedside") as events:
-        next(events)
-        start = time.perf_counter()
+        screens = (json.loads(line[5:]) for line in events if line.startswith(b"data:"))
+        before, start = next(screens)["presses"], time.perf_counter()
         client.post("/capture")
-        lines = (line for line in events if line.startswith(b"data:"))
-        next(line for line in lines if b"Hold still" in line or b"Searching" in line)
-        next(line for line in lines if b"Hold still" not in line and b"Searching" not in line)
-        return time.perf_counter() - start
+        saved = time.perf_counter()
+        for screen in screens:
+            if screen["presses"] > before and not re.search("Hold still|Searching", screen["html"]):
+                break
+        seconds = time.perf_counter() - start
+    time.sleep(max(0, saved + _AFTER_SAVING - time.perf_counter()))
+    return seconds

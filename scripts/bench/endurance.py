@@ -92,9 +92,10 @@ def soak(folder: Path, camera: Path, count: int = 5000) -> Iterator[bool]:
         TemporaryDirectory() as scratch,
         daemon(shutil.copytree(folder, Path(scratch, "data")), camera) as running,
     ):
-        running.client.post("/patients", code="SOAK")
         samples = []
-        for _ in range(count):
+        for number in range(count):
+            if number % 7 == 0:
+                running.client.post("/patients", code=f"P-{number}")
             seconds, handles = (
                 press(running.client),
                 len(list(Path(f"/proc/{running.pid}/fd").iterdir())),

@@ -36,7 +36,7 @@ def log(store):
 
 def test_every_record_has_the_columns_of_its_table(store):
     for kind in Record.__subclasses__():
-        derived = {"change", "root", "diagnosed", "disputed"}
+        derived = {"change", "root", "diagnosed", "disputed", "followed_from"}
         assert {*store.db[kind.table].columns_dict} - derived == {*kind.columns()}
 
 
