@@ -61,7 +61,7 @@ def neighbourhood(
         counts = np.ones(len(others))
         if len(others) > _NEAR + _FAR:
             others = others[
-                np.argpartition(atlas.index.bounds(query, prior.factors)[others], _NEAR)
+                np.argpartition(atlas.index.bounds(query, prior.factors).sum(axis=0)[others], _NEAR)
             ]
             far = np.random.default_rng(number).choice(np.sort(others[_NEAR:]), _FAR, replace=False)
             counts = np.r_[np.ones(_NEAR), np.full(_FAR, (len(others) - _NEAR) / _FAR)]

@@ -8,7 +8,6 @@ from pathlib import Path
 from clinic import notices
 from clinic.bulk import in_parallel
 from clinic.search import Answer, search
-from pipeline import drawing
 from pipeline.analysis import Analysis, analyse, depilate, frame_mask
 from pipeline.codec import decode, encode_png, read_file
 from pipeline.errors import LesionaryError, NoLesionError
@@ -43,6 +42,8 @@ def search_file(
 
 
 def write_sheet(store: Store, query: Path, found: Found, out: Path) -> None:
+    from pipeline import drawing  # its fonts would slow every other search's start
+
     _refuse_to_overwrite([out], [query])
     tiles, credits = [], []
     for rank, neighbour in enumerate(found.answer.neighbours, 1):

@@ -59,18 +59,20 @@ def days_of_disk(store: Store) -> int:
 
 
 def status(store: Store) -> Status:
-    fields = cases.count_by(store, "whole_field")
+    fields, diagnoses, collections, lesions = cases.count_by(
+        store, "whole_field", "diagnosis", "collection", "lesion"
+    )
     refit, check = last(store, "refit"), last(store, "verify")
     return Status(
         data=str(store.folder),
         simulated=store.simulated,
         cases=sum(fields.values()),
-        lesions=store.value("SELECT count(DISTINCT lesion) FROM cases"),
+        lesions=len(lesions),
         captures=store.db.table("captures").count,
         unassigned_captures=store.db.table("captures").count_where("lesion IS NULL"),
         patients=store.db.table("patients").count_where("root = id"),
-        diagnoses=cases.count_by(store, "diagnosis"),
-        collections={name: n for name, n in cases.count_by(store, "collection").items() if name},
+        diagnoses=dict(diagnoses.most_common()),
+        collections={name: n for name, n in collections.most_common() if name},
         whole_field_cases=sum(n for whole, n in fields.items() if whole),
         signature_version=signature_version(store.model),
         signatures_to_compute=fields.get(None, 0),

@@ -25,7 +25,7 @@ def is_familiar(
     """Whether it looks like a lesion, and like one of these `rows`, which show so many lesions."""
     factors = {"pattern": 1.0} if model else shipped("classical").factors
     limits = model.familiar_within if model else classical_familiar_within()
-    distances = index.bounds(descriptions(signature), factors)
+    distances = index.bounds(descriptions(signature), factors).sum(axis=0)
     nearest = distances.min() if rows is None else distances[rows].min()
     limit = np.interp(np.log(lesions), np.log(ATLAS_SIZES), limits)
     return bool(plausibility(signature) >= 0 and nearest <= limit)

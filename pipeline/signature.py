@@ -124,10 +124,10 @@ class Index:
         return result
 
     def bounds(self, query: dict[str, Array], factors: dict[str, float]) -> Array:
-        """A lower bound of every row's weighted distance, but for float32 rounding."""
-        total = np.zeros(len(self), np.float32)
+        """The (channels, rows) lower bounds of the weighted distances, but for float32 rounding."""
+        result = np.empty((len(factors), len(self)), np.float32)
         for block, start in zip(self._blocks, self._starts, strict=False):
-            part = total[start : start + len(block)]
-            for name, factor in factors.items():
-                part += block.packs[name].bounds(query[name]) * np.float32(factor)
-        return total
+            for part, (name, factor) in zip(result, factors.items(), strict=True):
+                bounds = block.packs[name].bounds(query[name])
+                np.multiply(bounds, np.float32(factor), out=part[start : start + len(block)])
+        return result

@@ -61,7 +61,8 @@ def main(data: Path, folder: Path) -> None:
     shipped["overall"] = _with_pattern(overall)
     factors = shipped["classical"].factors
     bounds = [
-        atlas.index.bounds(query, factors)[rows[rows != row]] for row, query in sample.items()
+        atlas.index.bounds(query, factors).sum(axis=0)[rows[rows != row]]
+        for row, query in sample.items()
     ]
     contents = {
         "rankings": {by: asdict(shipped[by]) for by in RANKINGS},

@@ -1,10 +1,11 @@
 """The cases: the captures that a confirmed diagnosis covers."""
 
 import json
+from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline.model import Model, signature_version
 from store.database import Store
@@ -109,10 +110,14 @@ def _of(lesions: Sequence[str] | None) -> str:
     return "? NOT NULL" if lesions is None else "lesion IN (SELECT value FROM json_each(?))"
 
 
-def count_by(store: Store, column: str) -> dict[str | None, int]:
-    """How many cases have each value of a field of `Case`, commonest first."""
-    sql = f"SELECT {column}, count(*) FROM {_WITH_SIGNATURES} GROUP BY 1 ORDER BY 2 DESC, 1"
-    return dict(store.db.execute(sql, [signature_version(store.model)]).fetchall())
+def count_by(store: Store, *columns: str) -> list[Counter[Any]]:
+    """For each of these fields of `Case`, how many cases have each value."""
+    names, counts = ", ".join(columns), [Counter[Any]() for _ in columns]
+    sql = f"SELECT {names}, count(*) FROM {_WITH_SIGNATURES} GROUP BY {names}"
+    for *values, number in store.rows(sql, signature_version(store.model)):
+        for count, value in zip(counts, values, strict=True):
+            count[value] += number
+    return counts
 
 
 def judgements(store: Store) -> list[tuple[str, str, str, bool]]:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,6 +54,9 @@ def search(
             f"--sheet takes a .png name, one image, and --top to {_MAX_ON_SHEET}"
         )
 
+    # First, as CPython's stack grows in 16 kB chunks, and at the depth at which the rest would
+    # import it, Numba's set-up maps and unmaps one thousands of times.
+    import_module("numba")
     from clinic.bulk import in_parallel
     from clinic.files import search_file, write_sheet
     from clinic.signatures import load_atlas

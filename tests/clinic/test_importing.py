@@ -91,7 +91,7 @@ def test_a_table_changes_what_is_stored_only_when_told_to_amend(store, tmp_path)
     assert "as nevus" in relabel(store, tmp_path / "a", "0.jpg,L,melanoma").skipped[0].reason
     for row in "0.jpg,L,melanoma", "0.jpg,L,melanoma,histopathology":
         assert relabel(store, tmp_path / "a", row, amend=True).corrected == ["0.jpg"]
-    assert (status(store).diagnoses, cases.count_by(store, "confirmed_by")) == (
+    assert (status(store).diagnoses, cases.count_by(store, "confirmed_by")[0]) == (
         {"melanoma": 1},
         {"histopathology": 1},
     )

@@ -34,7 +34,7 @@ def test_no_bound_exceeds_its_distance(signatures):
     for query in map(descriptions, signatures):
         for name in query:
             exact = index.distances(query, [name], np.arange(40))[0]
-            assert (index.bounds(query, {name: 1}) <= exact * (1 + 1e-6)).all()
+            assert (index.bounds(query, {name: 1})[0] <= exact * (1 + 1e-6)).all()
 
 
 def test_stored_diagrams_have_the_public_functions_distances(signatures):

@@ -132,7 +132,7 @@ def test_a_case_is_a_covered_capture_with_a_confirmed_diagnosis(store):
     write(store, replace(impression, confirmed_by="histopathology"))
     assert [case.capture for case, _ in cases.read_cases(store, None)] == ["c"]
     write(store, Lesion("twin", alias_of="l"), Capture("d", image, "twin", True))
-    assert cases.count_by(store, "lesion") == {"l": 2}
+    assert cases.count_by(store, "lesion") == [{"l": 2}]
 
 
 def test_a_newer_or_damaged_store_is_refused_untouched(tmp_path):
