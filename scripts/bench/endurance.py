@@ -18,6 +18,8 @@ from scripts.bench.processes import command, memory
 from scripts.bench.timing import report
 from store.database import Store
 
+_MOST_PRESSES = 30
+
 
 def beside_other_work(folder: Path, data: Path, camera: Path) -> Iterator[bool]:
     with TemporaryDirectory() as scratch:
@@ -26,8 +28,8 @@ def beside_other_work(folder: Path, data: Path, camera: Path) -> Iterator[bool]:
         with Store(copy) as store:
             recovery.adopt(store, recovery.new_code(), CONSOLE)
         with daemon(copy, camera, "--stick", stick) as running:
-            client, presses = running.client, iter(range(20))
-            usual, _ = _while(running, lambda: next(presses, None) is not None)
+            client, processes = running.client, []
+            usual, _ = _while(running, lambda: True)
 
             def tasked() -> bool:
                 return "true" in client.get("/sticks/news.json")
@@ -35,6 +37,7 @@ def beside_other_work(folder: Path, data: Path, camera: Path) -> Iterator[bool]:
             def outside(*arguments: object) -> Callable[[], bool]:
                 quiet = subprocess.DEVNULL
                 process = subprocess.Popen(command(copy, *arguments), stdout=quiet, stderr=quiet)
+                processes.append(process)
                 return lambda: process.poll() is None
 
             def touch_sync() -> Callable[[], bool]:
@@ -59,6 +62,12 @@ def beside_other_work(folder: Path, data: Path, camera: Path) -> Iterator[bool]:
             }
             for name, start in starts.items():
                 times, gap = _while(running, start())
+                for process in processes:
+                    process.terminate()
+                    process.wait()
+                client.post("/sticks/stop")
+                while tasked():
+                    time.sleep(0.2)
                 ratio, worst = (float(f(times) / np.median(usual)) for f in (np.median, np.max))
                 figures = (
                     f"{ratio:.2f}× the usual {np.median(usual) * 1e3:.0f} ms, {worst:.2f}× at worst"
@@ -72,7 +81,8 @@ def beside_other_work(folder: Path, data: Path, camera: Path) -> Iterator[bool]:
 
 def _while(running: Running, busy: Callable[[], bool]) -> tuple[list[float], float]:
     """The presses' times, and the longest wait for a live frame."""
-    times, frames, done = [], [], threading.Event()
+    times: list[float] = []
+    frames, done = [], threading.Event()
 
     def watch() -> None:
         while not done.wait(0.066):
@@ -80,7 +90,7 @@ def _while(running: Running, busy: Callable[[], bool]) -> tuple[list[float], flo
                 frames.extend([time.perf_counter()] * bool(reply.read()))
 
     (watcher := threading.Thread(target=watch)).start()
-    while busy():
+    while busy() and len(times) < _MOST_PRESSES:
         times.append(press(running.client))
     done.set()
     watcher.join()
