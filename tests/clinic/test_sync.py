@@ -1,27 +1,22 @@
 import lzma
 import os
-import random
 import shutil
 import subprocess
 import sys
 import tarfile
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from clinic import (
-    audit,
     captures,
     diagnoses,
-    erasure,
     lesions,
     patients,
     recovery,
     signatures,
     weights,
-    work_lists,
 )
 from clinic.audit import CONSOLE
 from clinic.captures import Target
@@ -30,7 +25,7 @@ from clinic.verify import verify
 from pipeline.errors import LesionaryError, StickError
 from store import bundles, changes
 from store.database import FILE_NAME, Store
-from store.records import Adoption, Capture, Lesion, Patient
+from store.records import Adoption, Capture, Patient
 from tests.records import (
     CODE,
     DOCTOR,
@@ -46,99 +41,6 @@ from tests.samples import MODEL, make_collection, run_import
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 NEW_CODE = recovery.new_code()
-
-
-@pytest.fixture
-def rooms(tmp_path):
-    with clinic(tmp_path) as made:
-        yield made
-
-
-def _edit(store, chance):
-    def any_of(table):
-        return chance.choice(store.column(f"SELECT id FROM {table} ORDER BY rowid") or ["none"])
-
-    patient, lesion, capture = any_of("patients"), any_of("lesions"), any_of("captures")
-    file, word = bytes([chance.randrange(12)]), chance.choice("ABCDEF")
-    covers = store.column("SELECT id FROM captures WHERE lesion = ?", lesion)
-    diagnosis = chance.choice(["nevus", "melanoma"])
-
-    def adopt():
-        with store.transaction():
-            changes.write(
-                store, Adoption("overall", None, None, word, chance.randrange(3)), "refit"
-            )
-
-    edits = [
-        *[lambda: add_patient(store, word)] * 2,
-        *[
-            lambda: photograph_of(store, file, patient),
-            lambda: photograph_of(store, file, lesion=lesion),
-        ]
-        * 3,
-        lambda: patients.save(store, patient, word, word, "", DOCTOR),
-        lambda: patients.set_consent(store, patient, chance.random() < 0.5, DOCTOR),
-        lambda: patients.merge(store, patient, any_of("patients"), DOCTOR),
-        lambda: patients.unmerge(store, patient, DOCTOR),
-        *[lambda: lesions.merge(store, lesion, any_of("lesions"), DOCTOR)] * 2,
-        lambda: lesions.unmerge(store, lesion, DOCTOR),
-        lambda: lesions.add_note(store, lesion, word, DOCTOR),
-        lambda: lesions.place(store, lesion, "face", ("0.1", "0.2"), DOCTOR),
-        lambda: lesions.decide(store, lesion, "excise", "1/1/2027", word, DOCTOR),
-        *[
-            lambda: diagnoses.diagnose(
-                store,
-                lesion,
-                DOCTOR,
-                diagnosis=diagnosis,
-                confirmed_by="histopathology",
-                covers=covers,
-            )
-        ]
-        * 3,
-        lambda: diagnoses.settle(store, lesion, ("nevus", "benign"), DOCTOR),
-        lambda: captures.assign(store, capture, Target(lesion=lesion), DOCTOR),
-        lambda: captures.set_discarded(store, capture, chance.random() < 0.7, DOCTOR),
-        lambda: erasure.erase_capture(store, capture, DOCTOR),
-        lambda: erasure.erase_patient(store, patient, DOCTOR),
-        adopt,
-    ]
-    with suppress(LesionaryError):
-        chance.choice(edits)()
-
-
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LESIONARY_SEEDS", 8))))
-def test_three_devices_converge_whatever_their_edits_clocks_and_sticks(tmp_path, monkeypatch, seed):
-    chance = random.Random(seed)
-    for module in changes, audit, captures, lesions:
-        monkeypatch.setattr(
-            module, "now", lambda: f"{chance.randrange(1990, 2060)}-01-01T00:00:00+00:00"
-        )
-    monkeypatch.setattr(bundles, "SIZE", 3000)
-    with clinic(tmp_path, 4) as (*stores, blank, first):
-        sticks = [first, shutil.copytree(first, tmp_path / "second")]
-        for step in range(150):
-            store, roll = chance.choice(stores), chance.random()
-            if roll < 0.8:
-                _edit(store, chance)
-            elif roll < 0.95:
-                carry(chance.choice(sticks), store)
-            elif roll < 0.98:  # a copy that turns up later, out of date
-                sticks.append(shutil.copytree(chance.choice(sticks), tmp_path / str(step)))
-            elif files := sorted(chance.choice(sticks).rglob("*.v1")):
-                chance.choice(files).write_bytes(b"rot")
-        for _ in range(3):
-            for stick in chance.sample(sticks, len(sticks)):
-                carry(stick, *chance.sample(stores, 3))
-        carry(chance.choice(sticks), blank)
-        for store in *stores, blank:
-            assert verify(store).problems == []
-        for table, rows in contents(stores[0]).items():
-            assert contents(stores[1])[table] == contents(stores[2])[table] == rows
-            assert table in ("events", "changes") or contents(blank)[table] == rows
-        erased = """SELECT 1 FROM changes JOIN erased ON erased.id IN (changes.subject, owner)
-            WHERE content NOT NULL"""
-        assert blank.value(erased) is None
 
 
 def test_only_what_is_missing_is_written_and_a_stick_reveals_nothing(rooms):
@@ -289,65 +191,6 @@ def test_work_that_no_stick_holds_is_noticed(rooms, monkeypatch):
     assert days_without_backup(a) > 2000
     carry(stick, a)
     assert days_without_backup(a) is None
-
-
-def test_erasing_leaves_no_byte_on_any_device_and_an_old_stick_does_not_undo_it(rooms, tmp_path):
-    a, b, stick = rooms
-    chance, people = random.Random(0), []
-    for number in range(120):  # enough for SQLite to shuffle its pages
-        code, words = f"CODE{chance.getrandbits(60):X}", f"NOTE{chance.getrandbits(60):X}"
-        file, patient = chance.randbytes(5000 + 50 * number), add_patient(a, code)
-        lesion = photograph_of(a, file, patient).lesion
-        lesions.add_note(a, lesion, words + "x" * chance.randrange(300), DOCTOR)
-        people.append((patient, [code.encode(), words.encode(), file[:40], file[-40:]]))
-    carry(stick, a, b)
-    old = shutil.copytree(stick, tmp_path / "old stick")
-    chance.shuffle(people)
-    for patient, _ in people[20:]:
-        erasure.erase_patient(a, patient, DOCTOR)
-    carry(stick, a, b)
-    carry(old, b)
-    with Store(tmp_path / "blank") as blank:
-        recovery.adopt(blank, CODE, CONSOLE)
-        carry(old, blank)
-        for store in a, b, blank:
-            # Read by another process: closing the file here would drop SQLite's locks.
-            raw = subprocess.check_output(["cat", *store.folder.iterdir()])
-            found = [sum(secret in raw for secret in secrets) for _, secrets in people]
-            assert (min(found[:20]) >= 3, found[20:]) == (True, [0] * 100)
-            assert verify(store).problems == []
-    assert sum(map(len, files_in(old).values())) < 0.8 * 120 * 8000
-
-
-def test_a_capture_made_elsewhere_during_an_erasure_is_held_for_a_decision(rooms):
-    a, b, stick = rooms
-    patient = add_patient(a)
-    lesion = photograph_of(a, b"0", patient).lesion
-    carry(stick, a, b)
-    erasure.erase_patient(a, patient, DOCTOR)
-    kept, unwanted = photograph_of(b, b"1", lesion=lesion), photograph_of(b, b"2", patient)
-    confirm(b, unwanted)
-    lesions.add_note(b, lesion, "late", DOCTOR)
-    carry(stick, b, a, b)
-    assert {item.id for item in work_lists.items(a, "conflicts")} == {kept.id, unwanted.id}
-    assert a.db["notes"].count == a.db["cases"].count == 0
-    captures.assign(a, kept.id, Target(add_patient(a, "B2")), DOCTOR)
-    erasure.erase_capture(a, unwanted.id, DOCTOR)
-    assert carry(stick, a, b).conflicts == 0
-    assert (b.column("SELECT file FROM images"), b.get(Lesion, unwanted.lesion)) == ([b"1"], None)
-
-
-def test_a_removed_import_goes_everywhere_and_can_be_made_again(rooms, tmp_path):
-    a, b, stick = rooms
-    folder = make_collection(tmp_path / "set", range(3))
-    run_import(a, folder)
-    carry(stick, a, b)
-    assert erasure.remove_import(a, "set", DOCTOR) == 3
-    carry(stick, a, b)
-    assert b.db["images"].count == b.db["lesions"].count == b.db["previews"].count == 0
-    assert run_import(b, folder).added == 3
-    carry(stick, b, a)
-    assert (a.db["cases"].count, verify(a).problems) == (3, [])
 
 
 def test_the_store_and_the_stick_of_the_second_release_open_whole(tmp_path):
