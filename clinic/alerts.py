@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from clinic import work_lists
 from clinic.status import days_of_disk
 from clinic.sync import days_without_backup
-from store.damage import UNSOUND, stores_set_aside
+from store.damage import stores_set_aside
+from store.data_folder import UNSOUND
 from store.database import Store
 
 _BACKUP_DAYS = 7

@@ -19,7 +19,7 @@ class Shelf:
 
 
 def shelf(atlas: Atlas, diagnosis: str, site: str, page: int) -> Shelf:
-    rows = atlas.one_of_each_lesion(atlas.candidates(sites=[site] if site else ()))
+    rows = atlas.one_of_each_lesion(atlas.in_order(atlas.candidates(sites=[site] if site else ())))
     mix = atlas.mix_of(rows) if site else atlas.mix
     if diagnosis:
         rows = rows[atlas.diagnoses[rows] == diagnosis]

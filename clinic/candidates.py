@@ -24,7 +24,7 @@ _OWN_COLLECTION = 200
 
 def balanced(atlas: Atlas, rows: Array, most: int) -> Array:
     """One case of each lesion; if that is too many, the common diagnoses give way first."""
-    rows = rows[np.sort(np.unique(atlas.lesions[rows], return_index=True)[1])]
+    rows = atlas.one_of_each_lesion(rows)
     diagnoses = atlas.diagnoses[rows]
     place = np.empty(len(rows))
     for diagnosis, count in Counter(diagnoses.tolist()).items():

@@ -7,9 +7,10 @@ import numpy as np
 from clinic.pictures import Pictures
 from clinic.weights import current
 from pipeline.channels import CHANNELS
+from pipeline.index import Index
 from pipeline.model import signature_version
 from pipeline.names import GROUPS
-from pipeline.signature import Index, descriptions
+from pipeline.signature import descriptions
 from pipeline.size_graph import FUNCTIONS
 from store.database import Store
 from store.derived import load_derived

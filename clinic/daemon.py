@@ -19,7 +19,8 @@ from device.health import boot_id
 from device.root import Root
 from device.sticks import Sticks
 from pipeline.errors import AccountError, DamagedStoreError, DeviceError, LesionaryError, StoreError
-from store.damage import CONDEMNED, set_aside, stores_set_aside
+from store.damage import set_aside, stores_set_aside
+from store.data_folder import CONDEMNED
 from store.database import Store
 from store.scrub import scrub
 

@@ -21,7 +21,8 @@ from device.panel import BUTTON_PIN, header_chip
 from pipeline.analysis import analyse
 from pipeline.errors import CameraError, LesionaryError
 from pipeline.model import load_model
-from store.database import FILE_NAME, Store
+from store.data_folder import STORE
+from store.database import Store
 
 _SLOW = 0.7  # seconds; the frame and the screen need the rest of one
 _WRITTEN = datetime(2027, 1, 1, tzinfo=UTC)  # no true date is earlier than this program
@@ -49,7 +50,7 @@ def examine(data: Path, port: int) -> list[Check]:
 
 def _store(data: Path) -> list[Check]:
     try:
-        if not (data / FILE_NAME).exists():
+        if not (data / STORE).exists():
             advice = "Unlock the device, or finish its first start, on the touchscreen."
             return [Check("disk", f"no store in {data}", advice), _clock(None), check_kernels()]
         with Store(data, simulated=None) as store:
@@ -149,14 +150,12 @@ def check_kernels() -> Check:
 
 def _speed(store: Store) -> Check:
     atlas, file = load_atlas(store), sample_file()
-    if not atlas.cases:
+    if not atlas.size:
         return Check("search", check_kernels().finding, "The atlas is empty: load a starter stick.")
     times = []
     for _ in range(4):
         start = time.perf_counter()
         search(atlas, analyse(file, atlas.model).signature, current(store, atlas.model))
         times.append(time.perf_counter() - start)
-    finding = (
-        f"{min(times) * 1e3:.0f} ms from a 1080p file to the nearest of {len(atlas.cases):,} cases"
-    )
+    finding = f"{min(times) * 1e3:.0f} ms from a 1080p file to the nearest of {atlas.size:,} cases"
     return _check("search", finding, min(times) < _SLOW, "Check heat and power, or use a Pi 5.")

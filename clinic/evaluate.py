@@ -135,7 +135,7 @@ class _Asker:
             for key in atlas.cases[row].identities:
                 self._own[key].append(place)
         self._sources = Counter(_source(atlas.cases[row]) for row in rows)
-        self._photographs = int(np.bincount(atlas.lesions[rows]).max())
+        self._photographs = int(np.unique_counts(atlas.lesions[rows]).counts.max())
 
     def ask(self, query: Query) -> Asked:
         atlas, case, weights = self._atlas, query.case, self._weights

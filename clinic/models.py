@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.model import Model, load_model
-from store.database import CLASSICAL, FILE_NAME, SHIPPED, Store
+from store.data_folder import STORE
+from store.database import CLASSICAL, SHIPPED, Store
 
 
 def model_in(folder: Path) -> Model | None:
     """The model that a data folder uses, without creating the folder."""
-    if not (folder / FILE_NAME).exists():
+    if not (folder / STORE).exists():
         return load_model()
     with Store(folder, simulated=None) as store:
         return store.model

@@ -1,22 +1,16 @@
 """A press comes first: bulk work, in any process, stands still while one is answered."""
 
-import fcntl
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
+from store.data_folder import locked
 from store.database import Store
 
-_FILE = "urgent.lock"
 
-
-@contextmanager
-def urgent(store: Store) -> Iterator[None]:
-    with (store.folder / _FILE).open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_SH)
-        yield
+def urgent(store: Store) -> AbstractContextManager[None]:
+    return locked(store.folder, "urgent", shared=True)
 
 
 def give_way(store: Store) -> None:
     """Wait until nothing urgent is under way. Never call it inside a transaction."""
-    with (store.folder / _FILE).open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+    with locked(store.folder, "urgent"):
+        pass

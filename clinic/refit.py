@@ -59,7 +59,7 @@ def refit(
 ) -> Outcome:
     atlas = load_atlas(store, progress)
     last, before = store.get(Adoption, by), current(store, atlas.model, by)
-    evidence = len(atlas.cases) + store.db.table("judgements").count
+    evidence = atlas.size + store.db.table("judgements").count
     if last and last.rolled_back and evidence < _GROWTH_AFTER_ROLLBACK * last.evidence:
         outcome, winner = Outcome(None, "too few new cases since the last rollback"), None
     else:
@@ -153,10 +153,11 @@ def _compare(
     surprise = agrees.astype(float)
     for own in (diagnoses == diagnosis for diagnosis in {*diagnoses}):
         surprise[:, own] -= surprise[:, own].mean(axis=(1, 2), keepdims=True)
-    sway = np.zeros((len(field), atlas.people.max() + 1))
+    people = np.unique(atlas.people, return_inverse=True)[1]
+    sway = np.zeros((len(field), people.max() + 1))
     for each, terms, rows in zip(sway, surprise * counts_for, shown, strict=True):
-        np.add.at(each, atlas.people[queries], terms.sum(axis=1))
-        np.add.at(each, atlas.people[rows], terms)
+        np.add.at(each, people[queries], terms.sum(axis=1))
+        np.add.at(each, people[rows], terms)
     limit = NormalDist().inv_cdf(1 - _FALSE_ADOPTION / max(1, len(field) - 1))
     noise = limit * np.linalg.norm(sway - sway[0], axis=1)
     columns = (agreement, agreement - agreement[0], noise, missed)

@@ -10,10 +10,10 @@ from pipeline.analysis import analyse
 from pipeline.codec import encode_jpeg
 from pipeline.doubts import find_doubts
 from pipeline.errors import DeviceError
+from pipeline.index import Index
 from pipeline.measures import measure
 from pipeline.model import Model
 from pipeline.search import nearest
-from pipeline.signature import Index
 
 
 def sample_file(seed: int = 0) -> bytes:

@@ -7,7 +7,7 @@ from clinic.bulk import Progress, in_batches, in_parallel, no_progress
 from pipeline.analysis import Analysis, analyse
 from pipeline.errors import LesionaryError, NotFoundError, StoreError, UnreadableImageError
 from pipeline.model import Model, signature_version
-from store import cases, images
+from store import cache, cases, images
 from store.atlas import Atlas, IncompleteAtlasError
 from store.database import Store
 from store.derived import Derived, Source, drawn_border, save_derived, source_of
@@ -30,6 +30,15 @@ def derived_from(model: Model | None, analysis: Analysis, border_sha256: str | N
 
 def load_atlas(store: Store, progress: Progress = no_progress) -> Atlas:
     """The whole atlas. Signatures that are missing or of another version are computed first."""
+    cached = cache.load(store)
+    atlas = Atlas(store, cached) if cached else None
+    if atlas is None or not catch_up(store, atlas, progress):
+        atlas = _read_atlas(store, progress)
+    atlas.cache(store)
+    return atlas
+
+
+def _read_atlas(store: Store, progress: Progress) -> Atlas:
     while True:
         try:
             return Atlas(store)

@@ -9,7 +9,8 @@ from typing import Any
 from pipeline.model import signature_version
 from store import cases
 from store.damage import stores_set_aside
-from store.database import FILE_NAME, RESERVE, Store
+from store.data_folder import STORE
+from store.database import RESERVE, Store
 
 _BESIDE_AN_IMAGE = 45_000  # bytes: its preview, signature, records and padding
 _LEAST_DAILY = 5 * 10**6  # bytes, so that an idle device still warns
@@ -81,7 +82,7 @@ def status(store: Store) -> Status:
         last_verify=f"{check['time']}: {len(check['problems'])} problems" if check else None,
         lacking_images=store.db.table("lacking").count,
         damaged_stores=len(stores_set_aside(store.folder)),
-        store_bytes=(store.folder / FILE_NAME).stat().st_size,
+        store_bytes=(store.folder / STORE).stat().st_size,
         free_bytes=shutil.disk_usage(store.folder).free,
         days_of_disk=days_of_disk(store),
     )

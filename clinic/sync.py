@@ -1,6 +1,5 @@
 """Two-way sync with a stick, which is also the backup. It can be cut off at any moment."""
 
-import fcntl
 import json
 from collections import defaultdict
 from dataclasses import asdict, dataclass
@@ -14,6 +13,7 @@ from clinic.priority import give_way
 from pipeline.errors import DiskFullError, LesionaryError, StickError, StoreError
 from store import bundles, changes
 from store.bundle_format import Bundle, DamagedBundleError
+from store.data_folder import locked
 from store.database import Store
 from store.durable import stick_errors
 from store.keys import keyring
@@ -46,8 +46,7 @@ def sync(
 ) -> Report:
     if not (keys := keyring(store)):
         raise StickError("this device has no clinic key yet: make one, or enter the recovery code")
-    with (store.folder / "sync.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(store.folder, "sync"):
         store.value("PRAGMA cache_size = -32000")  # kilobytes: a bundle's pages, and its indexes'
         with stick_errors():
             report = Report()

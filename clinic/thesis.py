@@ -13,9 +13,10 @@ from pipeline.errors import LesionaryError
 from pipeline.fit.grid import grid_search
 from pipeline.fit.models import TRIPLES, Models
 from pipeline.fit.solvers import solve
+from pipeline.index import Index
 from pipeline.names import SOLVERS
 from pipeline.scores import score_rows
-from pipeline.signature import Index, describe, descriptions
+from pipeline.signature import describe, descriptions
 from pipeline.size_graph import FUNCTIONS
 from store.atlas import Atlas
 from store.database import Store

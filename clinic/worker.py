@@ -98,8 +98,10 @@ class Worker(threading.Thread):
         finally:
             if self._display.screen.preparing:
                 self._display.update(preparing=None)
-        if not self.ready and self.atlas.cases:  # load the kernels now, not at the first press
-            analysis = self._pictures.analysis(self.atlas.cases[-1].capture)
+        if not self.ready and self.atlas.size:  # load the kernels now, not at the first press
+            analysis = self._pictures.analysis(
+                self.atlas.cases[int(self.atlas.live.argmax())].capture
+            )
             analysis.faults, doubts_of(analysis, drawn=False)
             search(self.atlas, analysis.signature, current(self._store, self.atlas.model))
         self.ready = True

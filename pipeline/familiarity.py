@@ -3,8 +3,9 @@
 import numpy as np
 
 from pipeline.arrays import Array
+from pipeline.index import Index
 from pipeline.model import ATLAS_SIZES, Model
-from pipeline.signature import Index, descriptions, plausibility
+from pipeline.signature import descriptions, plausibility
 from pipeline.weights import classical_familiar_within, shipped
 
 _PASSING = 0.99

@@ -16,8 +16,12 @@ _BOUND_POINTS = 12  # most persistent points in a diagram's bound
 
 
 class Pack(Protocol):
-    def __init__(self, buffer: Array, starts: Array, stops: Array) -> None:
+    @staticmethod
+    def tables(buffer: Array, starts: Array, stops: Array) -> list[Array]:
         """Lesion i's description is `buffer[starts[i]:stops[i]]`; there is at least one."""
+
+    def __init__(self, buffer: Array, tables: list[Array]) -> None:
+        """It does no work, so that tables that were kept are ready at once."""
 
     def bounds(self, query: Array) -> Array:
         """For every lesion, a float32 no greater than its distance, but for rounding."""
@@ -33,10 +37,14 @@ class Diagrams:
     2δ. That is the bound, and often the distance itself.
     """
 
-    def __init__(self, buffer: Array, starts: Array, stops: Array) -> None:
+    @staticmethod
+    def tables(buffer: Array, starts: Array, stops: Array) -> list[Array]:
+        spans = np.column_stack([starts // 2, np.ones_like(starts), stops // 2])
+        return [spans, _profiles(buffer.reshape(-1, 2), spans)]
+
+    def __init__(self, buffer: Array, tables: list[Array]) -> None:
         self._points = buffer.reshape(-1, 2)
-        self._spans = np.column_stack([starts // 2, np.ones_like(starts), stops // 2])
-        self._profiles = _profiles(self._points, self._spans)
+        self._spans, self._profiles = tables
 
     def bounds(self, query: Array) -> Array:
         profile = _profiles(query.reshape(-1, 2), np.array([[0, 1, len(query) // 2]]))
@@ -49,8 +57,12 @@ class Diagrams:
 class Numbers:
     """One float32 each, under the absolute difference."""
 
-    def __init__(self, buffer: Array, starts: Array, stops: Array) -> None:
-        self._values = buffer[starts[:, None] + np.arange(4)].view(np.float32)[:, 0]
+    @staticmethod
+    def tables(buffer: Array, starts: Array, stops: Array) -> list[Array]:
+        return [runs(buffer, starts, 4).view(np.float32)[:, 0]]
+
+    def __init__(self, buffer: Array, tables: list[Array]) -> None:
+        (self._values,) = tables
 
     def bounds(self, query: Array) -> Array:
         gaps: Array = np.abs(self._values - query.view(np.float32))
@@ -64,9 +76,12 @@ class Numbers:
 class Vectors:
     """Bytes of one length, under the Euclidean distance, which is cheap enough to be its bound."""
 
-    def __init__(self, buffer: Array, starts: Array, stops: Array) -> None:
-        windows = np.lib.stride_tricks.sliding_window_view(buffer, stops[0] - starts[0])
-        self._vectors = windows[starts]
+    @staticmethod
+    def tables(buffer: Array, starts: Array, stops: Array) -> list[Array]:
+        return [runs(buffer, starts, stops[0] - starts[0])]
+
+    def __init__(self, buffer: Array, tables: list[Array]) -> None:
+        (self._vectors,) = tables
 
     def bounds(self, query: Array) -> Array:
         return _euclidean(query, self._vectors).astype(np.float32)
@@ -77,6 +92,12 @@ class Vectors:
 
 class Spectra(Vectors):
     """Vectors of a diagram's persistences."""
+
+
+def runs(buffer: Array, starts: Array, length: int) -> Array:
+    """The (starts, length) bytes that begin at each start."""
+    copied: Array = np.lib.stride_tricks.sliding_window_view(buffer, length)[starts]
+    return copied
 
 
 @kernel

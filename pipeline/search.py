@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.arrays import Array
-from pipeline.signature import Index, descriptions
+from pipeline.index import Index
+from pipeline.signature import descriptions
 from pipeline.weights import Weights
 
 # Bounds are summed in float32, so a case survives unless its bound is clearly too large.
@@ -99,5 +100,10 @@ def weighted_sum(parts: Array) -> Array:
 def best_of_each_lesion(totals: Array, lesions: Array, ties: Array) -> Array:
     """The place of each lesion's nearest case, nearest first."""
     order = np.lexsort((ties, totals))
-    best: Array = order[np.sort(np.unique(lesions[order], return_index=True)[1])]
+    best: Array = order[first_of_each(lesions[order])]
     return best
+
+
+def first_of_each(keys: Array) -> Array:
+    """The place at which each key first appears, in order."""
+    return np.sort(np.unique(keys, return_index=True)[1])

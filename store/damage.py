@@ -4,18 +4,16 @@ import shutil
 from datetime import datetime
 from pathlib import Path
 
-from store.database import BIRTH_MARK, FILE_NAME
+from store.data_folder import BIRTH_MARK, CONDEMNED, STORE, UNSOUND, discard_cache
 from store.durable import flush_folder
-
-UNSOUND = "unsound"  # a file beside the store: a check found the store damaged, though it opens
-CONDEMNED = "condemned"  # another: an administrator wants it set aside at the next start
 
 
 def set_aside(folder: Path) -> Path:
     """Move a closed store into a folder beside it, and return that folder."""
     aside = folder / f"damaged-{datetime.now():%Y-%m-%d-%H%M%S-%f}"
     aside.mkdir(mode=0o700)
-    for name in FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", UNSOUND, CONDEMNED, BIRTH_MARK:
+    discard_cache(folder)
+    for name in STORE, f"{STORE}-wal", f"{STORE}-shm", UNSOUND, CONDEMNED, BIRTH_MARK:
         if (folder / name).exists():
             (folder / name).rename(aside / name)
     for each in aside, folder:

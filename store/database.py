@@ -1,12 +1,11 @@
 """The one SQLite file: opening it, reading from any thread, and writing one at a time."""
 
-import fcntl
 import hashlib
 import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -14,11 +13,10 @@ from sqlite_utils import Database
 
 from pipeline.errors import DamagedStoreError, DiskFullError, NotFoundError, StoreError
 from pipeline.model import SHIPPED_MODEL, Model, load_model
+from store.data_folder import BIRTH_MARK, STORE, locked
 from store.migrations import migrations
 from store.records import Record, random_id
 
-FILE_NAME = "lesionary.sqlite"
-BIRTH_MARK = "created"  # tells a store that has vanished from one that never was
 SHIPPED, CLASSICAL = "shipped", "classical"  # the model setting, unless it is a folder
 RESERVE = 200 * 10**6  # bytes that no image may take, so that records can still be written
 # Foreign keys stay off: a record may arrive before the one that it names, or outlive its erasure.
@@ -54,11 +52,11 @@ class Store:
         self.folder = folder
         self._local = threading.local()
         self._connections: dict[threading.Thread, sqlite3.Connection] = {}
-        file = folder / FILE_NAME
+        file = folder / STORE
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if (folder / BIRTH_MARK).exists() and not (file.exists() and file.stat().st_size):
-                raise DamagedStoreError(f"{FILE_NAME} is missing or empty")
+                raise DamagedStoreError(f"{STORE} is missing or empty")
             if not file.exists():  # closing an open one would drop SQLite's locks
                 file.touch(mode=0o600)
             self._prepare(simulated, trial)
@@ -101,7 +99,7 @@ class Store:
             for thread in [each for each in list(self._connections) if not each.is_alive()]:
                 if ended := self._connections.pop(thread, None):
                     ended.close()
-            connection = sqlite3.connect(self.folder / FILE_NAME, 30, check_same_thread=False)
+            connection = sqlite3.connect(self.folder / STORE, 30, check_same_thread=False)
             self._connections[threading.current_thread()] = connection
             for pragma in _PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
@@ -119,12 +117,9 @@ class Store:
             else load_model(SHIPPED_MODEL if choice == SHIPPED else Path(choice))
         )
 
-    @contextmanager
-    def lock(self) -> Iterator[None]:
+    def lock(self) -> AbstractContextManager[None]:
         # Before 3.51.3, SQLite can corrupt a WAL that two connections write and checkpoint at once.
-        with (self.folder / "write.lock").open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+        return locked(self.folder, "write")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""After an erasure, leave no copy of what was erased in the file or its WAL.
+"""After an erasure, leave no copy of what was erased in the file, its WAL or the cache.
 
 `secure_delete` zeroes freed cells and pages, but not the copies that SQLite leaves in a page when
 it shuffles rows. So the small tables that hold people's words and dates are written anew. The log
@@ -6,6 +6,7 @@ is only ever appended to or shrunk in place, which shuffles nothing, and picture
 """
 
 from pipeline.errors import StoreError
+from store.data_folder import discard_cache
 from store.database import Store
 
 _TABLES = ("patients", "lesions", "captures", "diagnoses", "notes", "decisions", "events")
@@ -15,6 +16,7 @@ def scrub(store: Store) -> None:
     """It does nothing unless something was erased since it last finished."""
     if (loss := store.setting("last_loss")) == store.setting("scrubbed"):
         return
+    discard_cache(store.folder)
     with store.transaction():
         for table in _TABLES:
             store.run(f"CREATE TABLE scrubbed AS SELECT * FROM {table} ORDER BY rowid")

@@ -24,7 +24,8 @@ from clinic.importing import import_collection
 from clinic.refit import refit
 from clinic.verify import verify
 from store import bundles
-from store.database import FILE_NAME, Store
+from store.data_folder import STORE
+from store.database import Store
 from tests.planted import plant
 from tests.records import DOCTOR, add_patient, carry, clinic, contents, photograph_of
 from tests.samples import make_collection, run_import
@@ -108,7 +109,7 @@ class Syncing:
 
 class Migrating:
     def prepare(self, folder):
-        (folder / FILE_NAME).write_bytes(lzma.decompress(RELEASED.read_bytes()))
+        (folder / STORE).write_bytes(lzma.decompress(RELEASED.read_bytes()))
 
     def work(self, folder, tell):
         Store(folder).close()

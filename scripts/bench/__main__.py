@@ -45,7 +45,7 @@ _ON_EVERY_CORE: dict[str, Part] = {
     "robustness": lambda s: robustness.second_press(s.atlas, s.data),
     "strangers": lambda s: robustness.strangers(s.atlas, s.data, s.not_skin),
     "refit": lambda s: refit.run(s.folder, s.grown(100_000)),
-    "press": lambda s: screens.press(s.grown(len(s.atlas.cases)), s.camera),
+    "press": lambda s: screens.press(s.grown(s.atlas.size), s.camera),
     "screens": lambda s: screens.others(s.busy, s.camera),
     "sync": sync.run,
     "import": lambda s: commands.importing(s.data, s.grown(100_000)),

@@ -10,8 +10,9 @@ from clinic.bulk import each_in_parallel
 from pipeline.analysis import analyse
 from pipeline.arrays import Array
 from pipeline.codec import decode, decode_mask, encode_jpeg
+from pipeline.index import Index
 from pipeline.model import load_model
-from pipeline.signature import Index, descriptions
+from pipeline.signature import descriptions
 from pipeline.weights import shipped
 from scripts import datasets
 from scripts.bench.timing import report

@@ -21,7 +21,8 @@ from store.atlas import Atlas
 
 def run(atlas: Atlas, camera: Path) -> Iterator[bool]:
     """The peer's atlas is prepared beforehand, untimed, from our own diagrams."""
-    parts = [descriptions(atlas.index.signature(row)) for row in range(len(atlas.cases))]
+    rows = atlas.in_order(None)
+    parts = [descriptions(atlas.index.signature(row)) for row in rows]
     prepared = {
         name: [topp.prepare_diagram(_points(each[name])) for each in parts] for name in FUNCTIONS
     }
@@ -39,7 +40,7 @@ def run(atlas: Atlas, camera: Path) -> Iterator[bool]:
     own = descriptions(found.analysis.signature)
     totals = _totals({name: _points(own[name]) for name in FUNCTIONS}, prepared)
     nearest: dict[str, str] = {}
-    for row in np.lexsort((atlas.ties, totals)):
+    for row in rows[np.argsort(totals, kind="stable")]:
         nearest.setdefault(atlas.cases[row].lesion, atlas.cases[row].capture)
     same = list(nearest.values())[:10] == [each.case.capture for each in found.answer.neighbours]
     yield report("given the same diagrams, its ten are those of --by thesis", str(same), same)

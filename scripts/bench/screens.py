@@ -46,7 +46,7 @@ def press(folder: Path, camera: Path) -> Iterator[bool]:
             times += filter(None, [page.evaluate(_PRESS)])
     extra = np.array(times) - floor
     yield report(
-        f"press to ten painted thumbnails, {len(atlas.cases):,} cases",
+        f"press to ten painted thumbnails, {atlas.size:,} cases",
         f"median {np.median(times):.0f} ms, {np.median(extra):.0f} ms over search and frame "
         f"({floor:.0f} ms); worst {extra.max():.0f} over",
         bool(np.median(extra) <= 150),

@@ -22,7 +22,7 @@ from store.database import Store
 
 def run(store: Store, data: Path) -> Iterator[bool]:
     atlas, seconds = timed(lambda: load_atlas(store), 2)
-    yield report(f"loading {len(atlas.cases):,} cases", f"{seconds * 1e3:.0f} ms")
+    yield report(f"loading {atlas.size:,} cases", f"{seconds * 1e3:.0f} ms")
     with TemporaryDirectory() as folder:
         # Enlarged images are smooth, so they decode fastest, which is hardest on the ratio.
         for kind, images in (

@@ -15,7 +15,8 @@ from scripts.bench import year
 from scripts.bench.growth import grow
 from scripts.bench.search import as_1080p
 from store.atlas import Atlas
-from store.database import FILE_NAME, Store
+from store.data_folder import STORE
+from store.database import Store
 from store.derived import Derived, Source
 
 
@@ -69,7 +70,7 @@ class Stage:
         folder = self.folder.with_name(name)
         if not folder.exists():
             folder.mkdir()
-            with closing(sqlite3.connect(folder / FILE_NAME)) as copy:
+            with closing(sqlite3.connect(folder / STORE)) as copy:
                 self.store.db.conn.backup(copy)
         with Store(folder) as store:
             complete(store)

@@ -24,7 +24,8 @@ from clinic.sync import days_without_backup
 from clinic.verify import verify
 from pipeline.errors import LesionaryError, StickError
 from store import bundles, changes
-from store.database import FILE_NAME, Store
+from store.data_folder import STORE
+from store.database import Store
 from store.records import Adoption, Capture, Patient
 from tests.records import (
     CODE,
@@ -110,7 +111,7 @@ def test_an_import_made_twice_is_one_and_signatures_and_weights_travel(
             changes.write(store, Adoption("overall", fitted.to_json(), None, "", evidence), "refit")
     assert carry(stick, a, b, a).conflicts == 0
     monkeypatch.setattr(signatures, "derive", None)
-    assert len(signatures.load_atlas(b).cases) == 4
+    assert signatures.load_atlas(b).size == 4
     assert weights.current(a, MODEL).shares == weights.current(b, MODEL).shares == {"blue": 9}
 
 
@@ -195,7 +196,7 @@ def test_work_that_no_stick_holds_is_noticed(rooms, monkeypatch):
 
 def test_the_store_and_the_stick_of_the_second_release_open_whole(tmp_path):
     (tmp_path / "old").mkdir()
-    (tmp_path / "old" / FILE_NAME).write_bytes(
+    (tmp_path / "old" / STORE).write_bytes(
         lzma.decompress((FIXTURES / "store-2.sqlite.xz").read_bytes())
     )
     with tarfile.open(FIXTURES / "stick-1.tar") as archive:

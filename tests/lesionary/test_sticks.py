@@ -14,7 +14,8 @@ from clinic.signatures import load_atlas
 from device.simulator import simulate
 from lesionary.cli import main
 from pipeline.codec import decode
-from store.database import FILE_NAME, Store
+from store.data_folder import STORE
+from store.database import Store
 from tests.records import DOCTOR, add_patient, confirm, contents, files_in, photograph_of
 from tests.samples import as_file, make_collection, photograph, run_import, write_table
 
@@ -90,10 +91,10 @@ def test_a_month_of_nightly_shares_checks_every_image(run, stocked):
 
 def test_a_damaged_store_is_reported_and_set_aside_whole(run, stocked):
     stocked.close()
-    (stocked.folder / FILE_NAME).write_bytes(b"damaged" * 999)
+    (stocked.folder / STORE).write_bytes(b"damaged" * 999)
     assert "is damaged" in run(stocked, "status").stderr
     assert run(stocked, "verify", "--set-aside").exit_code == 1
-    assert next(stocked.folder.glob(f"damaged-*/{FILE_NAME}")).read_bytes() == b"damaged" * 999
+    assert next(stocked.folder.glob(f"damaged-*/{STORE}")).read_bytes() == b"damaged" * 999
     assert json.loads(run(stocked, "status", "--json").stdout)["damaged_stores"] == 1
 
 

@@ -11,8 +11,9 @@ from pipeline import analysis
 from pipeline.analysis import depilate
 from pipeline.errors import NoLesionError, UnreadableImageError
 from pipeline.field import find_view
+from pipeline.index import Index
 from pipeline.regions import jaccard
-from pipeline.signature import Index, descriptions
+from pipeline.signature import descriptions
 from pipeline.weights import shipped
 from tests.samples import MODEL, as_file, skin_file
 

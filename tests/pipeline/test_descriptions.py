@@ -4,12 +4,13 @@ import pytest
 
 from device.simulator import simulate
 from pipeline.channels import CHANNELS, select
+from pipeline.index import Index
 from pipeline.lesion import Lesion
 from pipeline.model import signature_version
 from pipeline.names import RANKINGS
 from pipeline.pigment import LIGHT
 from pipeline.regions import fill
-from pipeline.signature import Index, describe, descriptions
+from pipeline.signature import describe, descriptions
 from pipeline.size_graph import measure, total_variation
 from pipeline.weights import shipped
 from tests.samples import MODEL

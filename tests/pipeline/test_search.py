@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from lesionary import bottleneck_matrix
 from pipeline.analysis import analyse
 from pipeline.channels import CHANNELS, select
+from pipeline.index import Index
 from pipeline.names import RANKINGS
 from pipeline.search import nearest
-from pipeline.signature import Index, assemble, descriptions
+from pipeline.signature import assemble, descriptions
 from pipeline.weights import shipped
 from tests.samples import MODEL, photograph
 

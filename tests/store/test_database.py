@@ -14,7 +14,8 @@ from clinic.verify import verify
 from pipeline.errors import DamagedStoreError, StoreError
 from store import cases, changes
 from store.change import Change
-from store.database import FILE_NAME, Store
+from store.data_folder import STORE
+from store.database import Store
 from store.records import Capture, Diagnosis, Lesion, Patient, Record
 from tests.records import contents
 
@@ -42,7 +43,7 @@ def test_every_record_has_the_columns_of_its_table(store):
 
 def test_the_store_is_private_and_flushes_every_commit(store):
     assert stat.S_IMODE(store.folder.stat().st_mode) == 0o700
-    assert stat.S_IMODE((store.folder / FILE_NAME).stat().st_mode) == 0o600
+    assert stat.S_IMODE((store.folder / STORE).stat().st_mode) == 0o600
     assert (store.value("PRAGMA journal_mode"), store.value("PRAGMA synchronous")) == ("wal", 2)
 
 
@@ -79,7 +80,7 @@ def test_replaying_the_log_in_any_order_rebuilds_the_tables(stocked, store):
 
 
 def test_a_store_of_the_first_release_opens_whole(tmp_path):
-    file = tmp_path / FILE_NAME
+    file = tmp_path / STORE
     file.write_bytes(lzma.decompress((FIXTURES / "store-1.sqlite.xz").read_bytes()))
     with closing(sqlite3.connect(file)) as old:
         tables = (
@@ -100,23 +101,21 @@ def test_a_store_of_the_first_release_opens_whole(tmp_path):
     with Store(tmp_path) as store:
         assert {t: store.rows(f"SELECT {columns[t]} FROM {t}") for t in tables} == before
         assert verify(store).problems == []
-        assert len(load_atlas(store).cases) == 3
+        assert load_atlas(store).size == 3
 
 
 def test_a_failed_trial_leaves_the_store_unmigrated(tmp_path):
-    (tmp_path / FILE_NAME).write_bytes(
-        lzma.decompress((FIXTURES / "store-1.sqlite.xz").read_bytes())
-    )
+    (tmp_path / STORE).write_bytes(lzma.decompress((FIXTURES / "store-1.sqlite.xz").read_bytes()))
     with pytest.raises(ZeroDivisionError):
         Store(tmp_path, trial=lambda _: 1 / 0)
-    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as old:
+    with closing(sqlite3.connect(tmp_path / STORE)) as old:
         assert old.execute("SELECT count(*) FROM _sqlite_migrations").fetchone() == (2,)
         assert old.execute("SELECT count(*) FROM signatures").fetchone() == (3,)
 
 
 def test_a_store_that_has_vanished_is_never_silently_made_again(tmp_path):
     Store(tmp_path).close()
-    (tmp_path / FILE_NAME).write_bytes(b"")
+    (tmp_path / STORE).write_bytes(b"")
     with pytest.raises(DamagedStoreError, match="missing or empty"):
         Store(tmp_path)
 
@@ -139,11 +138,11 @@ def test_a_newer_or_damaged_store_is_refused_untouched(tmp_path):
     with Store(tmp_path) as store:
         store.db["_sqlite_migrations"].insert({"migration_set": "lesionary", "name": "future"})
     for cause in "newer version", "not a database":
-        before = (tmp_path / FILE_NAME).read_bytes()
+        before = (tmp_path / STORE).read_bytes()
         with pytest.raises(StoreError, match=cause):
             Store(tmp_path)
-        assert (tmp_path / FILE_NAME).read_bytes() == before
-        (tmp_path / FILE_NAME).write_bytes(b"damaged" * 999)
+        assert (tmp_path / STORE).read_bytes() == before
+        (tmp_path / STORE).write_bytes(b"damaged" * 999)
 
 
 @pytest.mark.parametrize("simulated", [True, False])

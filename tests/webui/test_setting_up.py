@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 from clinic import recovery
 from clinic.audit import CONSOLE
 from clinic.starter import add_to_starter
-from store.database import FILE_NAME, Store
+from store.data_folder import STORE
+from store.database import Store
 from store.records import Capture
 from tests.records import CODE, add_patient, carry, photograph_of
 from tests.samples import as_file, make_collection, photograph, ruler
@@ -59,7 +60,7 @@ def test_a_damaged_store_is_set_aside_and_restored_from_code_and_stick(hand, tmp
         add_patient(store, "KEPT-1")
         (tmp_path / "stick").mkdir()
         carry(tmp_path / "stick", store)
-    (store.folder / FILE_NAME).write_bytes(b"damaged" * 999)
+    (store.folder / STORE).write_bytes(b"damaged" * 999)
     with serve(store, account=False) as (url, _):
         make_administrator(hand, url)
         hand.sees("has been set aside")

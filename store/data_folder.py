@@ -1,0 +1,26 @@
+"""The files of a data folder."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+STORE = "lesionary.sqlite"
+CACHE = "atlas.cache"  # with more after its name, it is unfinished
+BIRTH_MARK = "created"  # tells a store that has vanished from one that never was
+UNSOUND = "unsound"  # a check found the store damaged, though it opens
+CONDEMNED = "condemned"  # an administrator wants it set aside at the next start
+
+
+@contextmanager
+def locked(folder: Path, name: str, *, shared: bool = False) -> Iterator[None]:
+    """Among threads and processes."""
+    with (folder / f"{name}.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+        yield
+
+
+def discard_cache(folder: Path) -> None:
+    # Unfinished ones go first, as one may be renamed meanwhile.
+    for path in *folder.glob(f"{CACHE}.*"), folder / CACHE:
+        path.unlink(missing_ok=True)
