@@ -3,7 +3,6 @@
 import re
 import threading
 import time
-from dataclasses import dataclass
 
 from nacl import pwhash
 from nacl.exceptions import InvalidkeyError
@@ -17,15 +16,9 @@ _FREE_TRIES = 3
 _LONGEST_WAIT = 900  # seconds
 
 
-@dataclass(frozen=True)
-class Account:
-    name: str
-    admin: bool
-
-
-def accounts(store: Store) -> list[Account]:
+def accounts(store: Store) -> list[Clinician]:
     rows = store.rows("SELECT name, admin FROM accounts ORDER BY key")
-    return [Account(name, bool(admin)) for name, admin in rows]
+    return [Clinician(name, bool(admin)) for name, admin in rows]
 
 
 def clinician_named(store: Store, name: str) -> Clinician | None:
@@ -33,7 +26,9 @@ def clinician_named(store: Store, name: str) -> Clinician | None:
     return Clinician(rows[0][0], bool(rows[0][1])) if rows else None
 
 
-def add_account(store: Store, name: str, pin: str | None, by: Clinician, *, admin: bool) -> None:
+def add_account(
+    store: Store, name: str, pin: str | None, clinician: Clinician, *, admin: bool
+) -> None:
     """Only the demo may have an account with no PIN."""
     name = _checked_name(name)
     digest = None if pin is None and store.simulated else _hashed(pin or "")
@@ -41,37 +36,37 @@ def add_account(store: Store, name: str, pin: str | None, by: Clinician, *, admi
         sql = "INSERT OR IGNORE INTO accounts (key, name, pin, admin) VALUES (?, ?, ?, ?)"
         if not store.run(sql, _key(name), name, digest, admin):
             raise AccountError("there is already an account named %(name)s", name=name)
-        commit(store, by, Action.ACCOUNT_ADDED, account=name)
+        commit(store, clinician, Action.ACCOUNT_ADDED, account=name)
 
 
-def set_pin(store: Store, name: str, pin: str, by: Clinician) -> None:
+def set_pin(store: Store, name: str, pin: str, clinician: Clinician) -> None:
     digest = _hashed(pin)
     with store.transaction():
         if not store.run(
             "UPDATE accounts SET pin = ?, failures = 0 WHERE key = ?", digest, _key(name)
         ):
-            raise AccountError("there is no account named %(name)s", name=name)
-        commit(store, by, Action.PIN_SET, account=name)
+            raise _no_account(name)
+        commit(store, clinician, Action.PIN_SET, account=name)
 
 
-def make_administrator(store: Store, name: str, pin: str, by: Clinician) -> None:
+def make_administrator(store: Store, name: str, pin: str, clinician: Clinician) -> None:
     """Give an account, new or not, a new PIN and the administrator's rights."""
     if not clinician_named(store, name):
-        return add_account(store, name, pin, by, admin=True)
-    set_pin(store, name, pin, by)
+        return add_account(store, name, pin, clinician, admin=True)
+    set_pin(store, name, pin, clinician)
     with store.transaction():
         store.run("UPDATE accounts SET admin = 1 WHERE key = ?", _key(name))
     return None
 
 
-def remove_account(store: Store, name: str, by: Clinician) -> None:
+def remove_account(store: Store, name: str, clinician: Clinician) -> None:
     """What the clinician recorded keeps their name."""
     with store.transaction():
         if not store.run("DELETE FROM accounts WHERE key = ?", _key(name)):
-            raise AccountError("there is no account named %(name)s", name=name)
+            raise _no_account(name)
         if not store.value("SELECT 1 FROM accounts WHERE admin"):
             raise AccountError("the last administrator cannot be removed")
-        commit(store, by, Action.ACCOUNT_REMOVED, account=name)
+        commit(store, clinician, Action.ACCOUNT_REMOVED, account=name)
 
 
 class Doorkeeper:
@@ -89,7 +84,7 @@ class Doorkeeper:
             raise AccountError("tap your name first")
         with self._one_at_a_time:
             if (clinician := clinician_named(store, name)) is None:
-                raise AccountError("there is no account named %(name)s", name=name)
+                raise _no_account(name)
             ((digest, failures),) = store.rows(
                 "SELECT pin, failures FROM accounts WHERE key = ?", key
             )
@@ -135,3 +130,7 @@ def _hashed(pin: str) -> str:
 
 def _key(name: str) -> str:
     return entries.line(name, 200).casefold()
+
+
+def _no_account(name: str) -> AccountError:
+    return AccountError("there is no account named %(name)s", name=name)

@@ -16,17 +16,18 @@ from pipeline import asymmetry
 from pipeline.analysis import analyse
 from pipeline.arrays import Array
 from pipeline.errors import LesionaryError, NoLesionError, UnreadableImageError
+from pipeline.names import THESIS_CLASSES
 from store.atlas import Atlas
 from store.database import Store
+from store.images import load_image
 
 PUBLISHED = {"sensitivity": 0.8, "specificity": 0.797}
-_CLASSES = ("nevus", "melanoma")
 _MOST_TRAINING, _LEAST_OF_EACH = 600, 5
 _INTERMEDIATE = 0.25  # of the machine's margin, on either side of its boundary
 
 
 @dataclass(frozen=True)
-class Comparison:
+class AdamResult:
     trained_on: int
     sensitivity: float  # at the boundary; a refused query is wrong
     specificity: float
@@ -35,15 +36,17 @@ class Comparison:
 
 def compare(
     store: Store, atlas: Atlas, evaluation: Evaluation, progress: Progress = no_progress
-) -> Comparison:
+) -> AdamResult:
     """Train on the atlas's nevi and melanomas that no query shares, and test on the queries'."""
-    queries = [each.query for each in evaluation.asked if each.query.case.diagnosis in _CLASSES]
+    queries = [
+        each.query for each in evaluation.asked if each.query.case.diagnosis in THESIS_CLASSES
+    ]
     asking = {key for query in queries for key in query.case.identities}
     cases = ((row, atlas.cases[row]) for row in evaluation.rows)
     apart = [
         row
         for row, c in cases
-        if c.diagnosis in _CLASSES and c.fold != 0 and not c.identities & asking
+        if c.diagnosis in THESIS_CLASSES and c.fold != 0 and not c.identities & asking
     ]
     rows = candidates.balanced(atlas, np.array(apart, int), _MOST_TRAINING)
     known = atlas.diagnoses[rows] == "melanoma"
@@ -62,7 +65,7 @@ def compare(
         logs: Array = np.log1p(asymmetry.summaries(asymmetry.curves(graph)[1]))
         return logs
 
-    files = [partial(store.image, atlas.cases[row].image) for row in rows]
+    files = [partial(load_image, store, atlas.cases[row].image) for row in rows]
     machine = make_pipeline(StandardScaler(), SVC(class_weight="balanced"))
     machine.fit(each_in_parallel(partial(summaries, labelled=True), files, progress), known)
     asked = np.array(each_in_parallel(summaries, [query.file for query in queries], progress))
@@ -75,8 +78,8 @@ def compare(
     }
     counts = {
         diagnosis: {level: int(at[own].sum()) for level, at in levels.items()}
-        for diagnosis, own in zip(_CLASSES, (~truth, truth), strict=True)
+        for diagnosis, own in zip(THESIS_CLASSES, (~truth, truth), strict=True)
     }
-    return Comparison(
+    return AdamResult(
         len(rows), float((score[truth] > 0).mean()), float((score[~truth] <= 0).mean()), counts
     )

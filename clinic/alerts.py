@@ -1,10 +1,11 @@
 """What the home screen must not let a clinic forget."""
 
+import json
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from clinic import work_lists
 from clinic.status import days_of_disk
-from clinic.sync import days_without_backup
 from store.damage import stores_set_aside
 from store.data_folder import UNSOUND
 from store.database import Store
@@ -45,3 +46,13 @@ def alerts(store: Store) -> Alerts:
 
 def is_damaged(store: Store) -> bool:
     return bool(store.value("SELECT 1 FROM lacking") or (store.folder / UNSOUND).exists())
+
+
+def days_without_backup(store: Store) -> int | None:
+    """The age of the oldest work here that no stick holds, if there is any."""
+    sql = """SELECT content FROM changes WHERE rowid > ? AND +writer = ? AND content NOT NULL
+        AND kind NOT IN ('events', 'showings', 'adoptions') ORDER BY rowid LIMIT 1"""
+    oldest = store.value(sql, store.setting("backed_up_to") or 0, store.device)
+    return (
+        oldest and abs(datetime.now(UTC) - datetime.fromisoformat(json.loads(oldest)["time"])).days
+    )

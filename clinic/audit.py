@@ -14,7 +14,7 @@ PAGE = 50
 
 @dataclass(frozen=True)
 class Clinician:
-    id: str  # the account's name
+    name: str
     admin: bool = False
 
 
@@ -55,7 +55,7 @@ class Action(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class TrailLine:
     time: str
     clinician: str
     action: str
@@ -73,8 +73,8 @@ def commit(
     account: str | None = None,
 ) -> None:
     """Write records with their line in the trail. Call it inside a transaction."""
-    for record in (*records, Event(random_id(), action, clinician.id, now(), about, account)):
-        changes.write(store, record, clinician.id)
+    for record in (*records, Event(random_id(), action, clinician.name, now(), about, account)):
+        changes.write(store, record, clinician.name)
 
 
 def log(store: Store, clinician: Clinician, action: Action, about: str | None = None) -> None:
@@ -82,7 +82,7 @@ def log(store: Store, clinician: Clinician, action: Action, about: str | None = 
         commit(store, clinician, action, about)
 
 
-def trail(store: Store, about: Sequence[str] | None = None, page: int = 0) -> list[Entry]:
+def trail(store: Store, about: Sequence[str] | None = None, page: int = 0) -> list[TrailLine]:
     """Latest first: everything, or what concerns these records."""
     where = "? NOT NULL" if about is None else "about IN (SELECT value FROM json_each(?))"
     sql = f"""SELECT time, events.clinician, action, account, code, number
@@ -91,4 +91,4 @@ def trail(store: Store, about: Sequence[str] | None = None, page: int = 0) -> li
         LEFT JOIN lesions ON lesions.id = coalesce(captures.lesion, about)
         LEFT JOIN patients ON patients.id = coalesce(lesions.patient, overview_of, about)
         ORDER BY time DESC"""
-    return [Entry(*row) for row in store.rows(sql, json.dumps(about), PAGE, page * PAGE)]
+    return [TrailLine(*row) for row in store.rows(sql, json.dumps(about), PAGE, page * PAGE)]

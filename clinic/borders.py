@@ -9,12 +9,15 @@ from pipeline.codec import encode_png
 from pipeline.correction import Place, corrected_border
 from pipeline.errors import CorrectionError
 from store.database import Store
+from store.images import add_image, load_image
 from store.records import Border, Capture
 
 
-def correct_border(store: Store, capture: str, places: Sequence[Place], by: Clinician) -> None:
+def correct_border(
+    store: Store, capture: str, places: Sequence[Place], clinician: Clinician
+) -> None:
     """Save the border from a tap or an outline or, with no places, as the device would draw it."""
-    file = store.image(captures.filed(store, capture).capture.image)
+    file = load_image(store, captures.filed(store, capture).capture.image)
     if places:
         border = corrected_border(file, places)
     elif (mask := frame_mask(file, "network", store.model)).any():
@@ -23,4 +26,4 @@ def correct_border(store: Store, capture: str, places: Sequence[Place], by: Clin
         raise CorrectionError("no lesion found: tap it, or draw its outline")
     with store.transaction():
         store.need(Capture, capture)
-        commit(store, by, Action.BORDER, capture, Border(capture, store.add_image(border)))
+        commit(store, clinician, Action.BORDER, capture, Border(capture, add_image(store, border)))

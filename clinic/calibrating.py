@@ -35,18 +35,18 @@ def read_scale(frame: Frame) -> RulerReading:
 
 
 def accept_scale(
-    store: Store, camera: str, tick_pixels: float, tick_mm: float, by: Clinician
+    store: Store, camera: str, tick_pixels: float, tick_mm: float, clinician: Clinician
 ) -> None:
     if tick_mm not in TICKS_MM or not tick_pixels >= 1:
         raise CalibrationError("choose the distance between two ticks")
     calibrated = replace(optics.in_use(store, camera), mm_per_pixel=tick_mm / tick_pixels)
-    optics.calibrate(store, camera, calibrated, by)
+    optics.calibrate(store, camera, calibrated, clinician)
 
 
-def calibrate_white(store: Store, frame: Frame, by: Clinician) -> None:
+def calibrate_white(store: Store, frame: Frame, clinician: Clinician) -> None:
     white = json.dumps(read_card(frame.picture.image))
     optics.calibrate(
-        store, frame.camera, replace(optics.in_use(store, frame.camera), white=white), by
+        store, frame.camera, replace(optics.in_use(store, frame.camera), white=white), clinician
     )
 
 

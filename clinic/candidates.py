@@ -10,6 +10,7 @@ from pipeline.arrays import Array
 from pipeline.fit.models import TRIPLES, Models
 from pipeline.fit.neighbourhood import Judgements, Neighbourhoods, fit_neighbourhoods
 from pipeline.fit.solvers import solve
+from pipeline.names import THESIS_CLASSES
 from pipeline.signature import descriptions
 from pipeline.weights import Weights
 from store.atlas import Atlas
@@ -81,7 +82,7 @@ def neighbourhood(
 
 def least_squares(atlas: Atlas, queries: Array, prior: Weights) -> dict[str, Weights]:
     """The thesis's models, if there are nevi and melanomas and a model leaves any weight."""
-    queries = queries[np.isin(atlas.diagnoses[queries], ("nevus", "melanoma"))]
+    queries = queries[np.isin(atlas.diagnoses[queries], THESIS_CLASSES)]
     rows = balanced(atlas, queries, _MOST_FOR_LEAST_SQUARES)
     melanoma = atlas.diagnoses[rows] == "melanoma"
     if melanoma.all() or not melanoma.any():

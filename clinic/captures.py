@@ -7,6 +7,7 @@ from clinic.audit import Action, Clinician, commit
 from clinic.optics import Optics
 from pipeline.errors import NotFoundError
 from store.database import Store
+from store.images import add_image
 from store.records import Capture, Lesion, Patient, Record, now, random_id
 
 
@@ -45,13 +46,15 @@ def filed(store: Store, capture: str) -> Filed:
     )
 
 
-def save(store: Store, file: bytes, target: Target, optics: Optics, by: Clinician) -> Capture:
+def save(
+    store: Store, file: bytes, target: Target, optics: Optics, clinician: Clinician
+) -> Capture:
     with store.transaction():
         capture = Capture(
             random_id(),
-            store.add_image(file),
+            add_image(store, file),
             taken_at=now(),
-            clinician=by.id,
+            clinician=clinician.name,
             device=store.device,
             **vars(optics),
         )
@@ -59,11 +62,11 @@ def save(store: Store, file: bytes, target: Target, optics: Optics, by: Clinicia
             capture, new = _under(store, capture, target)
         except NotFoundError:  # erased this instant: the photograph waits, unassigned
             new = []
-        commit(store, by, Action.CAPTURED, capture.id, *new, capture)
+        commit(store, clinician, Action.CAPTURED, capture.id, *new, capture)
     return capture
 
 
-def assign(store: Store, capture: str, target: Target, by: Clinician) -> None:
+def assign(store: Store, capture: str, target: Target, clinician: Clinician) -> None:
     """Move a capture. The diagnosis of its new lesion does not cover it until someone says so."""
     with store.transaction():
         was = filed(store, capture).capture
@@ -71,14 +74,16 @@ def assign(store: Store, capture: str, target: Target, by: Clinician) -> None:
         if record.lesion != was.lesion:
             record = replace(record, covered=False)
         if record != was:
-            commit(store, by, Action.ASSIGNED, capture, *new, record)
+            commit(store, clinician, Action.ASSIGNED, capture, *new, record)
 
 
-def set_discarded(store: Store, capture: str, discarded: bool, by: Clinician) -> None:
+def set_discarded(store: Store, capture: str, discarded: bool, clinician: Clinician) -> None:
     """A discarded capture is out of sight and out of the atlas, but can be brought back."""
     with store.transaction():
         record = replace(filed(store, capture).capture, discarded=discarded)
-        commit(store, by, Action.DISCARDED if discarded else Action.RESTORED, capture, record)
+        commit(
+            store, clinician, Action.DISCARDED if discarded else Action.RESTORED, capture, record
+        )
 
 
 def _under(store: Store, capture: Capture, target: Target) -> tuple[Capture, list[Record]]:

@@ -18,7 +18,7 @@ _STUCK = 120  # seconds without a sign of life from the worker
 _TICK, _PING = 0.1, 2.0  # seconds
 _FAULTS = (Stage.NO_CAMERA, Stage.NOT_SAVED, Stage.DISK_FULL, Stage.FAILED)
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class Controls:
@@ -42,7 +42,7 @@ class Controls:
                     station.take_back_press(since)
             self._daemon.shut_down()
         except LesionaryError as error:
-            log.warning("cannot shut down: %s", error)
+            logger.warning("cannot shut down: %s", error)
 
     def light(self) -> Light:
         station = self._daemon.station
@@ -74,7 +74,7 @@ class Controls:
         try:
             self.panel = self.panel or Panel.find(self.pressed, self.held)
         except Exception:  # lgpio's errors share no base; the screen's button still works
-            log.exception("the GPIO button cannot be used")
+            logger.exception("the GPIO button cannot be used")
         self._keys.start()
         self._thread.start()
         tell_systemd("READY=1")

@@ -14,6 +14,7 @@ from pipeline.codec import encode_jpeg
 from pipeline.errors import LesionaryError, StoreError
 from store import changes
 from store.database import Store
+from store.images import add_image
 from store.records import (
     EXCISE,
     FOLLOW_UP,
@@ -56,9 +57,9 @@ def stock(store: Store, progress: Progress = no_progress, *, size: int = ATLAS_S
                 for record in (
                     Lesion(key, site=SITES[seed % 7], source_id=f"simulated-{seed}"),
                     Diagnosis(key, confirmed_by="simulated", **vars(read_diagnosis(diagnosis))),
-                    Capture(key, store.add_image(file), key, True, name=f"simulated-{seed}.jpg"),
+                    Capture(key, add_image(store, file), key, True, name=f"simulated-{seed}.jpg"),
                 ):
-                    changes.write(store, record, CONSOLE.id)
+                    changes.write(store, record, CONSOLE.name)
         progress(done := done + len(batch), len(seeds))
     if not accounts.clinician_named(store, ACCOUNT):
         with store.transaction():
@@ -83,7 +84,7 @@ def _add_patient(store: Store, code: str) -> None:
             )
             taken = (datetime.now(UTC) - timedelta(days)).isoformat(timespec="milliseconds")
             capture = Capture(
-                derived_id(key, str(days)), store.add_image(file), key, taken_at=taken
+                derived_id(key, str(days)), add_image(store, file), key, taken_at=taken
             )
             records.append(
                 replace(

@@ -74,7 +74,7 @@ def usual_cover(pictures: Pictures, chart: Chart) -> set[str]:
 def diagnose(
     store: Store,
     lesion: str,
-    by: Clinician,
+    clinician: Clinician,
     *,
     diagnosis: str,
     confirmed_by: str | None,
@@ -104,7 +104,7 @@ def diagnose(
         diagnosed |= {c.lesion for c in chart.captures if c.id in covers}
         commit(
             store,
-            by,
+            clinician,
             Action.DIAGNOSED,
             lesion,
             *(
@@ -119,7 +119,7 @@ def diagnose(
         )
 
 
-def settle(store: Store, lesion: str, verdict: Sequence[str], by: Clinician) -> None:
+def settle(store: Store, lesion: str, verdict: Sequence[str], clinician: Clinician) -> None:
     """End a conflict in favour of one of the diagnoses that stand."""
     with store.transaction():
         lesion = lesions.root(store, lesion).id
@@ -128,4 +128,4 @@ def settle(store: Store, lesion: str, verdict: Sequence[str], by: Clinician) -> 
             raise RecordError("choose a diagnosis")
         best = max(chosen, key=lambda each: each.precedence)
         records = {replace(best, id=each.id) for each in standing}
-        commit(store, by, Action.DIAGNOSED, lesion, *records)
+        commit(store, clinician, Action.DIAGNOSED, lesion, *records)

@@ -7,28 +7,17 @@ from clinic import captures, patients
 from clinic.audit import Action, Clinician, commit
 from clinic.work_lists import HELD
 from pipeline.errors import RecordError
-from store.damage import condemn, delete_set_aside, stores_set_aside
+from store.damage import delete_set_aside
 from store.database import Store
 from store.records import Erasure, Lesion, random_id
 from store.scrub import scrub
-
-__all__ = [
-    "condemn",
-    "delete_set_aside",
-    "erase_capture",
-    "erase_orphans",
-    "erase_patient",
-    "is_held",
-    "remove_import",
-    "stores_set_aside",
-]
 
 _IDS = 20_000  # in one marker
 _AMONG = "IN (SELECT value FROM json_each(?1))"
 
 
 def erase_patient(
-    store: Store, patient: str | None, by: Clinician, imported: Sequence[Lesion] = ()
+    store: Store, patient: str | None, clinician: Clinician, imported: Sequence[Lesion] = ()
 ) -> None:
     """With these imported lesions, which may be all that there is of the patient."""
     with store.transaction():
@@ -37,7 +26,7 @@ def erase_patient(
         subjects = (
             patients.everything_of(store, patients.root(store, patient).id) if patient else []
         )
-        _mark(store, by, Action.ERASED, subjects, _changes_to(store, lesions + taken))
+        _mark(store, clinician, Action.ERASED, subjects, _changes_to(store, lesions + taken))
     scrub(store)
     delete_set_aside(store.folder)  # nothing can be erased from within a damaged store
 
@@ -47,25 +36,25 @@ def is_held(store: Store, capture: str) -> bool:
     return bool(store.value(f"SELECT 1 FROM captures WHERE id = ? AND ({HELD})", capture))
 
 
-def erase_capture(store: Store, capture: str, by: Clinician) -> None:
+def erase_capture(store: Store, capture: str, clinician: Clinician) -> None:
     with store.transaction():
         if not (captures.filed(store, capture).capture.discarded or is_held(store, capture)):
             raise RecordError("discard the photograph first")
-        _mark(store, by, Action.ERASED, [capture], [])
-    erase_orphans(store, by)
+        _mark(store, clinician, Action.ERASED, [capture], [])
+    erase_orphans(store, clinician)
     scrub(store)
 
 
-def erase_orphans(store: Store, by: Clinician) -> None:
+def erase_orphans(store: Store, clinician: Clinician) -> None:
     """Lesions that another device gave to an erased patient, once no photograph is held there."""
     sql = """SELECT id FROM lesions WHERE patient IN (SELECT id FROM erased WHERE subject)
         AND NOT EXISTS (SELECT 1 FROM captures WHERE lesion = lesions.id)"""
     with store.transaction():
         if orphans := store.column(sql):
-            _mark(store, by, Action.ERASED, orphans, [])
+            _mark(store, clinician, Action.ERASED, orphans, [])
 
 
-def remove_import(store: Store, collection: str, by: Clinician) -> int:
+def remove_import(store: Store, collection: str, clinician: Clinician) -> int:
     """Returns how many images went. The collection can be imported again."""
     with store.transaction():
         taken = store.column("SELECT id FROM captures WHERE collection = ?", collection)
@@ -74,7 +63,7 @@ def remove_import(store: Store, collection: str, by: Clinician) -> int:
         sql = """SELECT lesion FROM captures WHERE collection = ?1
             EXCEPT SELECT lesion FROM captures WHERE collection IS NOT ?1"""
         lesions = store.column(sql, collection)
-        _mark(store, by, Action.IMPORT_REMOVED, [], _changes_to(store, lesions + taken))
+        _mark(store, clinician, Action.IMPORT_REMOVED, [], _changes_to(store, lesions + taken))
     scrub(store)
     return len(taken)
 
@@ -86,10 +75,10 @@ def _changes_to(store: Store, subjects: Sequence[str]) -> list[str]:
 
 
 def _mark(
-    store: Store, by: Clinician, action: Action, subjects: list[str], changes: list[str]
+    store: Store, clinician: Clinician, action: Action, subjects: list[str], changes: list[str]
 ) -> None:
     markers = [
         Erasure(random_id(), " ".join(subjects[i : i + _IDS]), " ".join(changes[i : i + _IDS]))
         for i in range(0, max(len(subjects), len(changes)), _IDS)
     ]
-    commit(store, by, action, None, *markers)
+    commit(store, clinician, action, None, *markers)

@@ -32,7 +32,7 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Figures:
     queries: int
     lesions: int
     measures: dict[str, Estimate]
@@ -44,8 +44,8 @@ class Evaluation:
     rows: Array  # of the atlas that was searched
     trained_on: int  # queries left out for that reason
     asked: list[Asked]
-    overall: Summary
-    groups: dict[str, dict[str, Summary]]  # by diagnosis, by collection and so on
+    overall: Figures
+    groups: dict[str, dict[str, Figures]]  # by diagnosis, by collection and so on
     other_weightings: dict[str, float]  # the melanoma AUC of each
 
 
@@ -110,10 +110,10 @@ def evaluate(
     )
 
 
-def _summary(asked: list[Asked]) -> Summary:
+def _summary(asked: list[Asked]) -> Figures:
     lesions = [each.query.case.lesion for each in asked]
     measures = scores.summarise([each.score for each in asked], lesions)
-    return Summary(len(asked), len({*lesions}), measures)
+    return Figures(len(asked), len({*lesions}), measures)
 
 
 def _other_weightings(weights: Weights) -> dict[str, Array]:

@@ -16,6 +16,7 @@ from store import tables
 from store.database import Store
 from store.derived import source_of
 from store.durable import new_folder, shelved, stick_errors
+from store.images import load_image
 from store.records import Capture, Patient, derived_id
 
 _OLDEST = 85  # years; anyone older is this old, as such ages are rare enough to identify
@@ -28,15 +29,19 @@ def _exporting(parent: Path, name: str) -> Iterator[Path]:
         os.sync()
 
 
-def export_pdf(store: Store, parent: Path, lesion: str, pdf: bytes, by: Clinician) -> Path:
-    log(store, by, Action.PDF, lesion)
+def export_pdf(store: Store, parent: Path, lesion: str, pdf: bytes, clinician: Clinician) -> Path:
+    log(store, clinician, Action.PDF, lesion)
     with _exporting(parent, "Lesionary PDF") as folder:
         (folder / "lesion.pdf").write_bytes(pdf)
     return folder
 
 
 def export_dicom(
-    store: Store, parent: Path, patient: str | None, by: Clinician, progress: Progress = no_progress
+    store: Store,
+    parent: Path,
+    patient: str | None,
+    clinician: Clinician,
+    progress: Progress = no_progress,
 ) -> tuple[Path, int]:
     """Every capture of a lesion, of one patient or of all. Returns the folder and their number."""
     from store.dicom import to_dicom
@@ -46,13 +51,13 @@ def export_dicom(
         AND patients.root = coalesce(?, patients.root) ORDER BY 2, taken_at"""
     if not (chosen := store.rows(sql, patient)):
         raise RecordError("there is no photograph of a lesion to export")
-    _log_each(store, by, Action.DICOM, {owner for _, owner in chosen})
+    _log_each(store, clinician, Action.DICOM, {owner for _, owner in chosen})
     with _exporting(parent, "Lesionary DICOM") as folder:
         for done, (capture, _) in enumerate(chosen, 1):
             give_way(store)
             filed = captures.filed(store, capture)
             if filed.lesion and filed.patient:
-                file = store.image(filed.capture.image)
+                file = load_image(store, filed.capture.image)
                 data = to_dicom(file, filed.capture, filed.lesion, filed.label or "", filed.patient)
                 shelved(folder, done, f"{done:06d}.dcm").write_bytes(data)
             progress(done, len(chosen))
@@ -60,7 +65,12 @@ def export_dicom(
 
 
 def export_collection(
-    store: Store, parent: Path, by: Clinician, progress: Progress = no_progress, *, credit: str = ""
+    store: Store,
+    parent: Path,
+    clinician: Clinician,
+    progress: Progress = no_progress,
+    *,
+    credit: str = "",
 ) -> tuple[Path, int]:
     """The consenting patients' cases, with no code, typed word, date or EXIF, ready to import."""
     sql = """SELECT capture, lesion, patient, site, diagnosis, malignancy, confirmed_by FROM cases
@@ -69,7 +79,7 @@ def export_collection(
     if not chosen:
         raise RecordError("no patient with a confirmed case has consented to sharing")
     chosen.sort(key=lambda row: _alias(row[0]))  # the order of capture would tell of dates
-    _log_each(store, by, Action.SHARED, {row[2] for row in chosen})
+    _log_each(store, clinician, Action.SHARED, {row[2] for row in chosen})
     with _exporting(parent, "Lesionary cases") as folder:
         records = []
         for done, (capture, lesion, patient, *said) in enumerate(chosen, 1):
@@ -99,10 +109,10 @@ def export_collection(
     return folder, len(chosen)
 
 
-def _log_each(store: Store, by: Clinician, action: Action, owners: set[str]) -> None:
+def _log_each(store: Store, clinician: Clinician, action: Action, owners: set[str]) -> None:
     with store.transaction():
         for patient in owners:
-            commit(store, by, action, patient)
+            commit(store, clinician, action, patient)
 
 
 def _alias(record: str) -> str:

@@ -12,7 +12,7 @@ from clinic.bulk import Progress, no_progress
 from pipeline.codec import read_file
 from pipeline.errors import LabelError, LesionaryError, UnreadableImageError
 from pipeline.text import Text
-from store.cases import captures_of, lesions_by_public_name
+from store.cases import lesions_by_public_name
 from store.collections import labels_of
 from store.database import Store
 from store.folders import Finder, printable
@@ -189,8 +189,7 @@ def _entries(store: Store, plan: Plan, group: list[Row], homes: list[str]) -> li
             row.label.image for row in group if (lesion, diagnosis) != (was, was_diagnosed)
         )
         return [Entry(row, was, was_diagnosed) for row in group]
-    if label.lesion not in (None, was.source_id) and captures_of(store, was.id) - {
-        row.capture for row in group
-    }:
+    stored = {*store.column("SELECT id FROM captures WHERE lesion = ?", was.id)}
+    if label.lesion not in (None, was.source_id) and stored - {row.capture for row in group}:
         raise LabelError(_REGROUPED)
     return [Entry(row, lesion, diagnosis) for row in group]

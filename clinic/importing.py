@@ -18,6 +18,7 @@ from store import changes
 from store.database import Store
 from store.derived import Derived, Source, save_derived
 from store.folders import printable
+from store.images import add_image
 from store.labels import Skipped
 from store.records import Border, Capture
 from store.signature_file import NAME, SignatureFile
@@ -122,14 +123,14 @@ def _save(
     for record in entry.lesion, entry.diagnosis:
         known = store.get(type(record), record.id)
         if known is None or (plan.amend and known != record):
-            changes.write(store, record, clinician.id)
+            changes.write(store, record, clinician.name)
             amended |= known is not None
     summary.corrected += [label.image] * amended
     is_new = store.get(Capture, row.capture) is None
     if is_new:
         capture = Capture(
             row.capture,
-            store.add_image(described.file, row.sha256),
+            add_image(store, described.file, row.sha256),
             entry.lesion.id,
             covered=True,
             collection=plan.collection,
@@ -139,15 +140,21 @@ def _save(
             age=label.age,
             sex=label.sex,
         )
-        changes.write(store, capture, clinician.id)
+        changes.write(store, capture, clinician.name)
         if described.derived.whole_field:
             summary.whole_field.append(label.image)
     summary.added += is_new
     summary.already_there += not is_new
     drawn = store.get(Border, row.capture)
     if described.mask and (drawn is None or plan.amend):
-        border = Border(row.capture, store.add_image(described.mask))
+        border = Border(row.capture, add_image(store, described.mask))
         if border != drawn:
-            changes.write(store, border, clinician.id)
+            changes.write(store, border, clinician.name)
             summary.given_borders += 1
     save_derived(store, row.capture, described.derived)
+
+
+def collection_sizes(store: Store) -> dict[str, int]:
+    """How many images each imported collection has."""
+    sql = "SELECT collection, count(*) FROM captures WHERE collection NOT NULL GROUP BY 1"
+    return dict(store.rows(sql))

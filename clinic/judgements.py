@@ -10,7 +10,7 @@ from clinic.signatures import analyse_source
 from pipeline.arrays import Array
 from pipeline.fit.neighbourhood import Judgements
 from pipeline.signature import descriptions
-from store import cases, changes
+from store import changes
 from store.atlas import Atlas
 from store.database import Store
 from store.derived import source_of
@@ -24,7 +24,7 @@ def judge(store: Store, capture: str, case: str, similar: bool, clinician: Clini
     with store.transaction():
         store.need(Capture, capture), store.need(Capture, case)
         record = Judgement(_key(capture, case, clinician), capture, case, similar)
-        changes.write(store, record, clinician.id)
+        changes.write(store, record, clinician.name)
 
 
 def verdict(store: Store, capture: str, case: str, clinician: Clinician) -> bool | None:
@@ -33,7 +33,7 @@ def verdict(store: Store, capture: str, case: str, clinician: Clinician) -> bool
 
 
 def _key(capture: str, case: str, clinician: Clinician) -> str:
-    return derived_id("judgement", capture, case, clinician.id)
+    return derived_id("judgement", capture, case, clinician.name)
 
 
 def judged_pairs(
@@ -46,7 +46,7 @@ def judged_pairs(
     """The judgements of these atlas rows, against captures of people whom a fit may see."""
     rows = {atlas.cases[row].capture: row for row in candidates}
     judged: dict[str, list[tuple[int, bool]]] = {}
-    for capture, person, case, similar in cases.judgements(store):
+    for capture, person, case, similar in _judgements(store):
         wanted = capture in judged or len(judged) < _MOST_CAPTURES
         if wanted and case in rows and may_fit(person):
             judged.setdefault(capture, []).append((rows[case], similar))
@@ -58,3 +58,17 @@ def judged_pairs(
     distances = np.hstack([np.empty((len(scales), 0)), *each_in_parallel(measure, list(judged))])
     verdicts = np.array([verdict for pairs in judged.values() for _, verdict in pairs], bool)
     return Judgements(distances / np.array(list(scales.values()))[:, None], verdicts)
+
+
+def _judgements(store: Store) -> list[tuple[str, str, str, bool]]:
+    """Latest first: a capture, whose it is, the case that it was compared with, and the verdict."""
+    sql = """
+        SELECT capture,
+            coalesce(patients.root, lesions.source_patient, lesions.id, capture),
+            compared_with, similar
+        FROM judgements JOIN captures ON captures.id = capture
+        LEFT JOIN lesions AS filed ON filed.id = captures.lesion
+        LEFT JOIN lesions ON lesions.id = filed.root
+        LEFT JOIN patients ON patients.id = lesions.patient
+        WHERE NOT discarded ORDER BY judgements.rowid DESC"""
+    return store.db.execute(sql).fetchall()

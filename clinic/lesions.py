@@ -1,20 +1,15 @@
-"""A patient's lesions: where each is, what was noted and what was decided."""
+"""A patient's lesions: their charts, places, notes and merges."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 
 from clinic import entries, patients
 from clinic.audit import Action, Clinician, commit
 from pipeline.errors import RecordError
-from store import changes
 from store.database import Store
 from store.records import (
-    ACTIONS,
     EXCISE,
-    FOLLOW_UP,
-    NO_ACTION,
     Capture,
     Decision,
     Diagnosis,
@@ -31,7 +26,7 @@ _LONGEST_NOTE = 1000  # characters
 
 
 @dataclass(frozen=True)
-class Summary:
+class Brief:
     lesion: Lesion
     label: str  # its number, and a letter where two devices gave out the same one
     last: Capture | None
@@ -41,7 +36,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Chart(Summary):
+class Chart(Brief):
     patient: Patient
     captures: list[Capture]  # earliest first
     notes: list[Note]
@@ -78,13 +73,13 @@ def in_round(store: Store, patient: str) -> dict[str, str]:
     }
 
 
-def summary(store: Store, lesion: str, label: str) -> Summary:
+def brief_of(store: Store, lesion: str, label: str) -> Brief:
     latest = f"lesion IN {GROUP} AND NOT discarded ORDER BY taken_at DESC LIMIT 1"
     ((diagnosed, disputed),) = store.rows(
         "SELECT diagnosed, disputed FROM lesions WHERE id = ?", lesion
     )
     decisions = store.select(Decision, f"id IN {GROUP}", lesion)
-    return Summary(
+    return Brief(
         store.need(Lesion, lesion),
         label,
         next(iter(store.select(Capture, latest, lesion)), None),
@@ -94,17 +89,17 @@ def summary(store: Store, lesion: str, label: str) -> Summary:
     )
 
 
-def of_patient(store: Store, patient: str) -> list[Summary]:
-    return [summary(store, *each) for each in in_round(store, patient).items()]
+def of_patient(store: Store, patient: str) -> list[Brief]:
+    return [brief_of(store, *each) for each in in_round(store, patient).items()]
 
 
 def chart(store: Store, lesion: str) -> Chart:
     record = root(store, lesion)
     patient = patients.root(store, record.patient)
-    brief = summary(store, record.id, numbered(store, patient.id)[record.id])
+    brief = brief_of(store, record.id, numbered(store, patient.id)[record.id])
     decision, found = brief.decision, brief.diagnosis
     is_histology = found and found.confirmed_by == "histopathology"
-    answered = is_histology and decision and decision.after != _diagnosis_change(store, record.id)
+    answered = is_histology and decision and decision.after != diagnosis_change(store, record.id)
     return Chart(
         **vars(brief),
         awaits_histology=bool(decision and decision.action == EXCISE and not answered),
@@ -117,7 +112,7 @@ def chart(store: Store, lesion: str) -> Chart:
     )
 
 
-def _diagnosis_change(store: Store, lesion: str) -> str | None:
+def diagnosis_change(store: Store, lesion: str) -> str | None:
     sql = "SELECT change FROM diagnoses WHERE id = (SELECT diagnosed FROM lesions WHERE id = ?)"
     change: str | None = store.value(sql, lesion)
     return change
@@ -132,65 +127,42 @@ def next_lesion(store: Store, patient: str) -> Lesion:
     return Lesion(random_id(), patient, number=(store.value(sql, patient) or 0) + 1)
 
 
-def place(store: Store, lesion: str, site: str, point: Sequence[str], by: Clinician) -> None:
+def place(store: Store, lesion: str, site: str, point: Sequence[str], clinician: Clinician) -> None:
     """`point` is two shares of the body map, or two empty texts."""
     if site not in SITES:
         raise RecordError("tap the lesion's place, or choose its site")
     x, y = (entries.number(share, 0, 1) if any(point) else None for share in point)
     with store.transaction():
         record = replace(root(store, lesion), site=site, map_x=x, map_y=y)
-        commit(store, by, Action.AMENDED, record.id, record)
+        commit(store, clinician, Action.AMENDED, record.id, record)
 
 
-def add_note(store: Store, lesion: str, text: str, by: Clinician) -> None:
+def add_note(store: Store, lesion: str, text: str, clinician: Clinician) -> None:
     if not (text := entries.line(text, _LONGEST_NOTE)):
         raise RecordError("the note is empty")
     with store.transaction():
         lesion = root(store, lesion).id
-        commit(store, by, Action.NOTED, lesion, Note(random_id(), lesion, text, by.id, now()))
+        commit(
+            store,
+            clinician,
+            Action.NOTED,
+            lesion,
+            Note(random_id(), lesion, text, clinician.name, now()),
+        )
 
 
-def decide(store: Store, lesion: str, action: str, day: str, specimen: str, by: Clinician) -> None:
-    if action not in ACTIONS:
-        raise RecordError("choose a decision")
-    today = date.today()
-    when = None if action == NO_ACTION else entries.day(day)
-    if action == FOLLOW_UP and when and when <= today:
-        raise RecordError("a follow-up must be on a later day")
-    specimen = entries.line(specimen, 40) if action == EXCISE else ""
-    with store.transaction():
-        was = chart(store, lesion)
-        lesion, old, on = was.lesion.id, was.decision, when.isoformat() if when else None
-        if action == FOLLOW_UP and was.awaits_histology and old and (old.day or "") <= str(today):
-            raise RecordError(
-                "its histology is awaited: enter it, or choose No action if it was never excised"
-            )
-        is_amendment = old and (old.action, old.day) == (action, on)
-        after = old.after if old and is_amendment else _diagnosis_change(store, lesion)
-        decided = store.column(f"SELECT id FROM decisions WHERE id IN {GROUP}", lesion) or [lesion]
-        details = (action, today.isoformat(), on, specimen or None, after)
-        commit(store, by, Action.DECIDED, lesion, *(Decision(each, *details) for each in decided))
-
-
-def earlier_decisions(store: Store, lesion: str) -> list[Decision]:
-    """Latest first."""
-    members = store.column(f"SELECT id FROM {GROUP}", lesion)
-    past = (
-        c.record for each in members for c in reversed(changes.history(store, Decision, each)[:-1])
-    )
-    return [each for each in past if isinstance(each, Decision)]
-
-
-def merge(store: Store, lesion: str, into: str, by: Clinician) -> None:
+def merge(store: Store, lesion: str, into: str, clinician: Clinician) -> None:
     """Declare two of a patient's lesions one. Nothing is moved, so it can be undone."""
     with store.transaction():
         own, other = root(store, lesion), root(store, into)
         if own == other or patients.root(store, own.patient) != patients.root(store, other.patient):
             raise RecordError("choose another lesion of the same patient")
-        commit(store, by, Action.MERGED, own.id, replace(own, alias_of=other.id))
+        commit(store, clinician, Action.MERGED, own.id, replace(own, alias_of=other.id))
 
 
-def unmerge(store: Store, lesion: str, by: Clinician) -> None:
+def unmerge(store: Store, lesion: str, clinician: Clinician) -> None:
     with store.transaction():
         parted = (x for x in (store.need(Lesion, lesion), root(store, lesion)) if x.alias_of)
-        commit(store, by, Action.UNMERGED, lesion, *{replace(x, alias_of=None) for x in parted})
+        commit(
+            store, clinician, Action.UNMERGED, lesion, *{replace(x, alias_of=None) for x in parted}
+        )

@@ -14,6 +14,7 @@ from pipeline.errors import MatrixError
 from pipeline.fit.grid import grid_search
 from pipeline.fit.models import Models
 from pipeline.fit.solvers import solve
+from pipeline.names import THESIS_CLASSES
 from pipeline.scores import score_rows
 from pipeline.signature import descriptions
 from store.atlas import Atlas
@@ -33,7 +34,7 @@ def export(
     """Write one file per channel, over the nevi and melanomas. Returns how many those are."""
     rows = atlas.rows_where(
         lambda case: (
-            case.diagnosis in ("nevus", "melanoma")
+            case.diagnosis in THESIS_CLASSES
             and case.malignancy != "uncertain"
             and (folds is None or case.fold in folds)
         )

@@ -42,9 +42,9 @@ def choose(store: Store, light_mode: str, magnification: str) -> None:
         store.set_setting("optics", json.dumps([light_mode, entries.number(magnification, 1, 500)]))
 
 
-def calibrate(store: Store, camera: str, optics: Optics, by: Clinician) -> None:
+def calibrate(store: Store, camera: str, optics: Optics, clinician: Clinician) -> None:
     """Earlier captures keep the calibration that they were taken with."""
     with store.transaction():
         row = vars(optics).values()
         store.run("INSERT OR REPLACE INTO calibrations VALUES (?, ?, ?, ?, ?)", camera, *row)
-        commit(store, by, Action.CALIBRATED)
+        commit(store, clinician, Action.CALIBRATED)

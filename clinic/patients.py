@@ -14,7 +14,7 @@ _GROUP = "(SELECT id FROM patients WHERE root = ?1)"
 
 
 @dataclass(frozen=True)
-class Found:
+class Listed:
     patient: Patient
     lesions: int
 
@@ -33,7 +33,7 @@ def namesakes(store: Store, patient: Patient) -> list[Patient]:
     return store.select(Patient, "code = ? AND root = id AND id != ?", patient.code, patient.id)
 
 
-def find(store: Store, text: str) -> list[Found]:
+def find(store: Store, text: str) -> list[Listed]:
     """Those whose code holds the text, best first; with no text, the latest to be seen."""
     if code := as_code(text):
         sql = """SELECT root FROM patients WHERE instr(code, ?1)
@@ -43,7 +43,7 @@ def find(store: Store, text: str) -> list[Found]:
             JOIN patients ON id = about WHERE ?1 = '' GROUP BY 1 ORDER BY max(time) DESC LIMIT ?2"""
     count = f"SELECT count(*) FROM lesions WHERE patient IN {_GROUP} AND root = id"
     return [
-        Found(store.need(Patient, each), store.value(count, each))
+        Listed(store.need(Patient, each), store.value(count, each))
         for each in dict.fromkeys(store.column(sql, code, _FOUND))
     ]
 
@@ -61,7 +61,12 @@ def as_code(text: str) -> str:
 
 
 def save(
-    store: Store, patient: str | None, code: str, initials: str, birth_year: str, by: Clinician
+    store: Store,
+    patient: str | None,
+    code: str,
+    initials: str,
+    birth_year: str,
+    clinician: Clinician,
 ) -> Patient:
     """Add a patient, or amend one."""
     if not (code := as_code(code)):
@@ -77,7 +82,9 @@ def save(
         ):
             raise RecordError("another patient has the code %(code)s", code=code)
         if record != was:
-            commit(store, by, Action.AMENDED if patient else Action.CREATED, record.id, record)
+            commit(
+                store, clinician, Action.AMENDED if patient else Action.CREATED, record.id, record
+            )
     return record
 
 
@@ -86,23 +93,23 @@ def consents(store: Store, patient: str) -> bool:
     return bool(store.value(f"SELECT min(given) FROM consents WHERE id IN {_GROUP}", patient))
 
 
-def set_consent(store: Store, patient: str, given: bool, by: Clinician) -> None:
+def set_consent(store: Store, patient: str, given: bool, clinician: Clinician) -> None:
     with store.transaction():
         patient = root(store, patient).id
         asked = {patient, *store.column(f"SELECT id FROM consents WHERE id IN {_GROUP}", patient)}
-        commit(store, by, Action.CONSENT, patient, *(Consent(each, given) for each in asked))
+        commit(store, clinician, Action.CONSENT, patient, *(Consent(each, given) for each in asked))
 
 
-def merge(store: Store, patient: str, into: str, by: Clinician) -> None:
+def merge(store: Store, patient: str, into: str, clinician: Clinician) -> None:
     """Declare two records one person. Nothing is moved, so it can be undone."""
     with store.transaction():
         own, other = root(store, patient), root(store, into)
         if own == other:
             raise RecordError("choose two different records")
-        commit(store, by, Action.MERGED, own.id, replace(own, alias_of=other.id))
+        commit(store, clinician, Action.MERGED, own.id, replace(own, alias_of=other.id))
 
 
-def unmerge(store: Store, patient: str, by: Clinician) -> None:
+def unmerge(store: Store, patient: str, clinician: Clinician) -> None:
     with store.transaction():
         record, old_root = store.need(Patient, patient), root(store, patient)
         across = """root != id AND (patient = ?1) != (
@@ -112,7 +119,15 @@ def unmerge(store: Store, patient: str, by: Clinician) -> None:
             replace(x, alias_of=None) for x in store.select(Lesion, across, patient, old_root.id)
         ]
         ring = [replace(old_root, alias_of=None)] if old_root.alias_of else []
-        commit(store, by, Action.UNMERGED, patient, replace(record, alias_of=None), *ring, *parted)
+        commit(
+            store,
+            clinician,
+            Action.UNMERGED,
+            patient,
+            replace(record, alias_of=None),
+            *ring,
+            *parted,
+        )
 
 
 def overviews(store: Store, patient: str) -> list[Capture]:

@@ -13,6 +13,7 @@ from store.atlas import Atlas
 from store.cases import Case
 from store.database import Store
 from store.folders import printable
+from store.images import load_image
 from store.labels import Skipped
 
 
@@ -30,7 +31,7 @@ def from_atlas(store: Store, atlas: Atlas, folds: Collection[int] | None) -> lis
         return atlas.index.signature(row)
 
     return [
-        Query(case, partial(signature, row), partial(store.image, case.image))
+        Query(case, partial(signature, row), partial(load_image, store, case.image))
         for row in atlas.rows_where(lambda case: folds is None or case.fold in folds)
         if (case := atlas.cases[row])
     ]

@@ -4,7 +4,6 @@ Nothing is written until the one transaction at the end, so it can be killed at 
 """
 
 import hashlib
-import json
 from dataclasses import asdict, dataclass, field
 from statistics import NormalDist
 
@@ -15,6 +14,7 @@ from clinic.audit import Clinician
 from clinic.bulk import Progress, each_in_parallel, no_progress
 from clinic.judgements import judged_pairs
 from clinic.signatures import load_atlas
+from clinic.status import remember
 from clinic.weights import current, default
 from pipeline.arrays import Array
 from pipeline.scores import VOTERS
@@ -22,7 +22,7 @@ from pipeline.weights import Weights
 from store import changes
 from store.atlas import Atlas
 from store.database import Store
-from store.records import Adoption, now
+from store.records import Adoption
 
 _LEAST_OF_A_DIAGNOSIS, _LEAST_PEOPLE = 5, 30  # on each side of the split
 _ENOUGH_OWN, _ENOUGH_OWN_MELANOMAS = 100, 10  # held-out lesions, to judge by the clinic's alone
@@ -70,8 +70,8 @@ def refit(
         elif winner:
             previous = last.weights if last else None
             adoption = Adoption(by, winner.to_json(), previous, outcome.reason, evidence)
-            changes.write(store, adoption, clinician.id)
-        store.set_setting("last_refit", json.dumps({"time": now(), "by": by, **asdict(outcome)}))
+            changes.write(store, adoption, clinician.name)
+        remember(store, "refit", {"by": by, **asdict(outcome)})
     return outcome
 
 

@@ -1,6 +1,5 @@
 """An evaluation as one self-contained page."""
 
-import base64
 import io
 from pathlib import Path
 
@@ -10,10 +9,10 @@ from matplotlib.figure import Figure
 
 from clinic import notices
 from clinic.evaluate import Asked, Evaluation
+from clinic.outputs import write_output
 from pipeline import scores
 from pipeline.arrays import Array
-from pipeline.codec import decode, encode_jpeg
-from pipeline.errors import LesionaryError
+from pipeline.codec import data_url, decode, encode_jpeg
 from pipeline.regions import fit_within
 from store import derived
 from store.database import Store
@@ -52,12 +51,7 @@ def write_report(store: Store, evaluation: Evaluation, path: Path) -> None:
         credits=sorted({f"{case.credit}, {case.licence}" for case in shown if case.credit}),
         notices=notices.for_answer(True, simulated=store.simulated),
     )
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(mode=0o600)  # it may hold patients' images
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise LesionaryError(f"cannot write {path}: {error.strerror}") from error
+    write_output(path, page.encode(), mode=0o600)  # it may hold patients' images
 
 
 def _worst(asked: list[Asked]) -> list[Asked]:
@@ -69,7 +63,7 @@ def _worst(asked: list[Asked]) -> list[Asked]:
 
 def _picture(file: bytes) -> str:
     image = fit_within(decode(file, min_side=_PICTURE_SIDE).image, _PICTURE_SIDE)
-    return "data:image/jpeg;base64," + base64.b64encode(encode_jpeg(image)).decode()
+    return data_url(encode_jpeg(image))
 
 
 def _plot(
@@ -83,4 +77,4 @@ def _plot(
     if curves:
         axes.legend(fontsize=8)
     figure.savefig(file := io.BytesIO(), format="svg")
-    return title, "data:image/svg+xml;base64," + base64.b64encode(file.getvalue()).decode()
+    return title, data_url(file.getvalue(), "svg+xml")

@@ -24,7 +24,7 @@ class Session:
         """Returns the token by which the browser proves that it was the one."""
         clinician = self._door.check(name, pin)
         log(self._store, clinician, Action.SIGNED_IN)
-        self.last_name = clinician.id
+        self.last_name = clinician.name
         with self._display.steady:
             self._token, self._viewed = secrets.token_hex(), set()
             self._extend()
@@ -33,7 +33,7 @@ class Session:
 
     def confirm(self, clinician: Clinician, pin: str) -> None:
         """Ask for the PIN again, before something that cannot be undone."""
-        self._door.check(clinician.id, pin)
+        self._door.check(clinician.name, pin)
 
     def lock(self) -> None:
         """It closes the open patient too."""
@@ -53,7 +53,7 @@ class Session:
         """Who is signed in with this token, as their account now stands."""
         clinician = self.clinician
         if clinician and secrets.compare_digest(token, self._token):
-            return clinician_named(self._store, clinician.id)
+            return clinician_named(self._store, clinician.name)
         return None
 
     def touch(self) -> None:

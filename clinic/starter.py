@@ -21,8 +21,7 @@ from store.derived import Derived, Source
 from store.durable import shelved, stick_errors
 from store.folders import folders_in, printable
 from store.labels import Skipped
-
-FOLDER = "Lesionary starter"
+from store.stick import STARTER
 
 
 def add_to_starter(
@@ -41,7 +40,7 @@ def add_to_starter(
         plan = plan_import(store, collection, labels=labels)
     if not licence and not all(entry.row.label.licence for entry in plan.entries):
         raise LabelError(f"the table of {collection} leaves out a licence: give one with --licence")
-    folder = mount / FOLDER / _fit_for_fat(plan.collection)
+    folder = mount / STARTER / _fit_for_fat(plan.collection)
     if collection.resolve().is_relative_to(folder.resolve()):
         raise StickError(f"{collection} is already part of the starter atlas")
     draft = folder.with_name(f".{folder.name}")
@@ -108,18 +107,18 @@ def _fit_for_fat(name: str) -> str:
 
 
 def collections_on(mount: Path) -> list[Path]:
-    return folders_in(mount / FOLDER)
+    return folders_in(mount / STARTER)
 
 
 def load_starter(
-    store: Store, mount: Path, by: Clinician, progress: Progress = no_progress
+    store: Store, mount: Path, clinician: Clinician, progress: Progress = no_progress
 ) -> Summary:
     if not (folders := collections_on(mount)):
         raise StickError("this stick holds no starter atlas")
     total = Summary()
     for folder in folders:
         summary = import_collection(
-            store, plan_import(store, folder, progress=progress), by, progress
+            store, plan_import(store, folder, progress=progress), clinician, progress
         )
         for name, value in vars(summary).items():
             setattr(total, name, getattr(total, name) + value)

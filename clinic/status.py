@@ -11,6 +11,7 @@ from store import cases
 from store.damage import stores_set_aside
 from store.data_folder import STORE
 from store.database import RESERVE, Store
+from store.records import now
 
 _BESIDE_AN_IMAGE = 45_000  # bytes: its preview, signature, records and padding
 _LEAST_DAILY = 5 * 10**6  # bytes, so that an idle device still warns
@@ -44,6 +45,11 @@ def last(store: Store, what: str) -> dict[str, Any]:
     """How the last refit, sync or verify ended; empty if there has been none."""
     outcome: dict[str, Any] = json.loads(store.setting(f"last_{what}") or "{}")
     return outcome
+
+
+def remember(store: Store, what: str, outcome: dict[str, Any]) -> None:
+    """What `last` is to give. Call it inside a transaction."""
+    store.set_setting(f"last_{what}", json.dumps({"time": now(), **outcome}))
 
 
 def days_of_disk(store: Store) -> int:

@@ -44,12 +44,6 @@ def preview(store: Store, chosen: Listing, table: str, progress: Progress) -> im
     return importing.preview(store, plan)
 
 
-def collections(store: Store) -> dict[str, int]:
-    """How many images each has."""
-    sql = "SELECT collection, count(*) FROM captures WHERE collection NOT NULL GROUP BY 1"
-    return dict(store.rows(sql))
-
-
 def _named(paths: list[Path], name: str) -> Path:
     for path in paths:
         if printable(path.name) == name:

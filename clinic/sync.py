@@ -1,15 +1,14 @@
 """Two-way sync with a stick, which is also the backup. It can be cut off at any moment."""
 
-import json
 from collections import defaultdict
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
 from clinic import erasure, work_lists
 from clinic.audit import Action, Clinician, log
 from clinic.bulk import Progress, in_parallel, no_progress
 from clinic.priority import give_way
+from clinic.status import remember
 from pipeline.errors import DiskFullError, LesionaryError, StickError, StoreError
 from store import bundles, changes
 from store.bundle_format import Bundle, DamagedBundleError
@@ -17,7 +16,6 @@ from store.data_folder import locked
 from store.database import Store
 from store.durable import stick_errors
 from store.keys import keyring
-from store.records import now
 from store.scrub import scrub
 from store.stick import Copy, Stick
 
@@ -39,7 +37,7 @@ class Report:
 def sync(
     store: Store,
     mount: Path,
-    by: Clinician,
+    clinician: Clinician,
     progress: Progress = no_progress,
     *,
     check_all: bool = False,
@@ -55,11 +53,11 @@ def sync(
                 run = _Run(store, Stick(mount, keys), report, progress)
                 try:
                     run.receive()
-                    erasure.erase_orphans(store, by)
+                    erasure.erase_orphans(store, clinician)
                 finally:
                     scrub(store)
                 if bundles.has_loose_changes(store):
-                    log(store, by, Action.SYNCED)
+                    log(store, clinician, Action.SYNCED)
                 bundles.bundle_loose_changes(store)
                 run.recheck(float("inf") if check_all else RECHECKED)
                 if run.send():
@@ -72,22 +70,12 @@ def sync(
             report.missing += len(gaps)
             store.set_setting("whole_to", gaps[0] - 1 if gaps else store.setting("bundled_to"))
             store.set_setting("backed_up_to", store.setting("bundled_to"))
-            store.set_setting("last_sync", json.dumps({"time": now(), **asdict(report)}))
+            remember(store, "sync", asdict(report))
     if run.no_room:
         raise DiskFullError(
             "this device's work is on the stick, but its disk is too full to take the rest"
         )
     return report
-
-
-def days_without_backup(store: Store) -> int | None:
-    """The age of the oldest work here that no stick holds, if there is any."""
-    sql = """SELECT content FROM changes WHERE rowid > ? AND +writer = ? AND content NOT NULL
-        AND kind NOT IN ('events', 'showings', 'adoptions') ORDER BY rowid LIMIT 1"""
-    oldest = store.value(sql, store.setting("backed_up_to") or 0, store.device)
-    return (
-        oldest and abs(datetime.now(UTC) - datetime.fromisoformat(json.loads(oldest)["time"])).days
-    )
 
 
 class _Run:

@@ -10,7 +10,7 @@ from pipeline.errors import LesionaryError
 from pipeline.text import Text
 from store.records import random_id
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Tasks:
             except LesionaryError as error:
                 task.error = error.text
             except Exception:
-                log.exception("%s failed", kind)
+                logger.exception("%s failed", kind)
                 task.error = Text(
                     "it failed; if it fails again, call whoever looks after this device"
                 )

@@ -14,7 +14,7 @@ from pipeline.fit.grid import grid_search
 from pipeline.fit.models import TRIPLES, Models
 from pipeline.fit.solvers import solve
 from pipeline.index import Index
-from pipeline.names import SOLVERS
+from pipeline.names import SOLVERS, THESIS_CLASSES
 from pipeline.scores import score_rows
 from pipeline.signature import describe, descriptions
 from pipeline.size_graph import FUNCTIONS
@@ -98,7 +98,7 @@ def _draw(atlas: Atlas, seed: int) -> list[int]:
     """The rows to fit on, none of fold 0, then the unseen ones; all of different people."""
     chance, chosen = np.random.default_rng(seed), {}
     for row in chance.permutation(atlas.rows_where(lambda case: case.malignancy != "uncertain")):
-        if atlas.cases[row].diagnosis in ("nevus", "melanoma"):
+        if atlas.cases[row].diagnosis in THESIS_CLASSES:
             chosen[atlas.cases[row].person] = int(row)
     seen, spare = [], []
     for diagnosis, count in ("nevus", NEVI), ("melanoma", MELANOMAS):

@@ -1,6 +1,5 @@
 """Check every stored record and image, or a night's share of them."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
@@ -8,7 +7,7 @@ from itertools import groupby
 
 from clinic.bulk import Progress, no_progress
 from clinic.priority import give_way
-from clinic.status import last, status
+from clinic.status import last, remember, status
 from pipeline.errors import StoreError
 from pipeline.model import signature_version
 from pipeline.signature import is_well_formed
@@ -17,7 +16,7 @@ from store.bundle_format import MALFORMED
 from store.change import COLUMNS, Change, outcome
 from store.data_folder import UNSOUND, discard_cache
 from store.database import Store, is_damage
-from store.records import KINDS, now
+from store.records import KINDS
 from store.scrub import scrub
 
 # Records and images are checked in 256 slices, by the first two digits of their ids.
@@ -63,7 +62,7 @@ def verify(store: Store, progress: Progress = no_progress, *, share: bool = Fals
             store.set_setting("verified_to", (slices[-1] + 1) % 256)
             # A share that finds nothing does not clear what another has found.
             if found.problems or not share or not problems(store):
-                store.set_setting("last_verify", json.dumps({"time": now(), **asdict(found)}))
+                remember(store, "verify", asdict(found))
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise

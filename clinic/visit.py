@@ -25,7 +25,7 @@ from store.sites import REGIONS
 _LOCK_OUT = 0.4  # seconds; a second press within it is a bounce
 _JUST_NOW = 60  # seconds for which a press on the locked screen is shown after signing in
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class Station:
@@ -141,7 +141,7 @@ class Station:
         except DiskFullError:
             self.display.clear(stage=Stage.DISK_FULL)
         except StoreError:
-            log.exception("a capture could not be saved")
+            logger.exception("a capture could not be saved")
             self.display.clear(stage=Stage.NOT_SAVED)
         else:
             self._feed.camera.captured()

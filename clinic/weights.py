@@ -37,21 +37,23 @@ def roll_back(store: Store, by: str, clinician: Clinician) -> None:
         if last is None or last.rolled_back:
             raise LesionaryError("there is no adoption to roll back")
         undone = Adoption(by, last.previous, None, "rolled back", last.evidence, rolled_back=True)
-        changes.write(store, undone, clinician.id)
+        changes.write(store, undone, clinician.name)
 
 
 @dataclass(frozen=True)
-class Event:
+class PastAdoption:
     time: str
     clinician: str
     reason: str
     shares: dict[str, float] | None  # None for the shipped weights
 
 
-def history(store: Store, by: str) -> list[Event]:
+def history(store: Store, by: str) -> list[PastAdoption]:
     events = []
     for content in (change.said for change in changes.history(store, Adoption, by)):
         weights = json.loads(content["record"]["weights"] or "{}")
         reason = content["record"]["reason"]
-        events.append(Event(content["time"], content["clinician"], reason, weights.get("shares")))
+        events.append(
+            PastAdoption(content["time"], content["clinician"], reason, weights.get("shares"))
+        )
     return events

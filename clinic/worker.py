@@ -1,6 +1,5 @@
 """The thread that keeps the atlas current and answers for the capture on the screen."""
 
-import json
 import logging
 import threading
 import time
@@ -8,29 +7,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from clinic import captures, follow_up, lesions, patients
-from clinic.captures import Filed, Target
+from clinic import captures, follow_up, lesions
+from clinic.answering import answer_for
+from clinic.captures import Target
 from clinic.inspection import doubts_of
 from clinic.pictures import Pictures
 from clinic.priority import urgent
 from clinic.screen import Display, Screen, Stage
-from clinic.search import Answer, search
-from clinic.signatures import catch_up, derived_from, load_atlas
+from clinic.search import search
+from clinic.signatures import catch_up, load_atlas
 from clinic.weights import current
-from pipeline.analysis import Analysis
-from pipeline.errors import EmptyAtlasError, NotFoundError
-from pipeline.names import Fault
-from store import changes
+from pipeline.errors import NotFoundError
 from store.atlas import Atlas
 from store.database import Store
-from store.derived import drawn_border, save_derived
-from store.records import Patient, Showing, random_id
-from store.sites import NOT_COVERED, REGIONS
+from store.records import Patient
 
 _IDLE = 1.0  # seconds between looks for new cases
-_SPOILING = {Fault.BLURRED, Fault.BURNT, Fault.DARK}
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class _ClosingError(Exception):
@@ -71,7 +65,8 @@ class Worker(threading.Thread):
                 atlas = self._current_atlas()
                 if asked:
                     with urgent(self._store):
-                        self._display.update(screen.turn, **self._answer(screen, atlas))
+                        news = answer_for(self._store, self._pictures, atlas, self._display, screen)
+                        self._display.update(screen.turn, **news)
                     self._check_lesion(screen)
                 self._drop_what_is_gone()
                 failing = False
@@ -81,7 +76,7 @@ class Worker(threading.Thread):
                 self._display.update(screen.turn, stage=Stage.READY, capture=None)
             except Exception:  # one bad capture must not end the clinic's day
                 if asked or not failing:
-                    log.exception("the search failed")
+                    logger.exception("the search failed")
                 failing, self.ready = True, False
                 if asked:
                     self._display.update(screen.turn, stage=Stage.FAILED)
@@ -135,36 +130,6 @@ class Worker(threading.Thread):
             if self._display.screen.turn == screen.turn:
                 self._display.clear(**changed)
 
-    def _answer(self, screen: Screen, atlas: Atlas) -> dict[str, Any]:
-        """The changes to the screen."""
-        store, question = self._store, screen.question
-        filed = captures.filed(store, screen.capture or "")
-        border = drawn_border(store, filed.capture.id)
-        analysis = self._pictures.analysis(filed.capture.id)
-        faults = tuple(fault for fault in analysis.faults if fault != Fault.NO_LESION)
-        stage, answer, doubts = Stage.ANSWERED, None, []
-        if filed.lesion and filed.lesion.site in NOT_COVERED:
-            stage = Stage.NOT_COVERED
-        elif analysis.whole_field:
-            stage = Stage.NO_LESION
-        elif _SPOILING & {*faults} and not question.insist:
-            stage = Stage.POOR_PICTURE
-        else:
-            try:
-                answer = self._search(screen, atlas, filed, analysis)
-                doubts = doubts_of(analysis, drawn=bool(border))
-            except EmptyAtlasError:
-                stage = Stage.EMPTY_REGION if question.region else Stage.EMPTY_ATLAS
-        derived = derived_from(atlas.model, analysis, border)
-        with store.transaction():
-            save_derived(store, filed.capture.id, derived)
-            shows = answer and answer.familiar and self._display.screen.turn == screen.turn
-            if answer and shows and screen.clinician:
-                cases = json.dumps([(n.case.capture, n.distance) for n in answer.neighbours])
-                record = Showing(random_id(), filed.capture.id, answer.weights.to_json(), cases)
-                changes.write(store, record, screen.clinician.id)
-        return {"stage": stage, "answer": answer, "cautions": (*faults, *doubts)}
-
     def _check_lesion(self, screen: Screen) -> None:
         """After the answer, so as not to delay it: is this the next mole, under the last one?"""
         filed = captures.filed(self._store, screen.capture or "")
@@ -173,13 +138,3 @@ class Worker(threading.Thread):
             earlier = [c for c in others if (c.taken_at or "") < (filed.capture.taken_at or "")]
             if earlier and follow_up.step(self._pictures, earlier[-1], filed.capture).marked:
                 self._display.update(screen.turn, differs=True)
-
-    def _search(self, screen: Screen, atlas: Atlas, filed: Filed, analysis: Analysis) -> Answer:
-        store, question = self._store, screen.question
-        people = []
-        if patient := filed.patient.id if filed.patient else screen.target.patient:
-            imported = patients.imported_lesions(store, patient)
-            people = [patient, *(lesion.source_patient or "" for lesion in imported)]
-        weights = current(store, atlas.model, question.by)
-        sites = REGIONS[question.region] if question.region else ()
-        return search(atlas, analysis.signature, weights, people=people, sites=sites)

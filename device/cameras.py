@@ -20,7 +20,7 @@ _FRAME_SECONDS = 1 / 30
 _FIRST_LIVE_SEED = 1_000_000  # far from the seeds of the demo's atlas
 _SIMULATED_MIX = ("nevus",) * 4 + ("melanoma", "benign keratosis") + DIAGNOSES
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class FolderCamera(_Slides):
             try:
                 return Picture.of_file(read_file(path))
             except UnreadableImageError as error:
-                log.warning("passing over %s: %s", path.name, error)
+                logger.warning("passing over %s: %s", path.name, error)
         raise CameraError("no image in the folder can be read")
 
 

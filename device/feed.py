@@ -11,7 +11,7 @@ from pipeline.errors import CameraError
 STALE = 1.0  # seconds; an older frame is not live
 _RETRY_SECONDS = 0.5
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class Feed:
@@ -44,7 +44,7 @@ class Feed:
                 frame = self.camera.read()
             except Exception as error:  # one bad read must not end the live view
                 if not failing:
-                    log.warning("camera: %s", error, exc_info=not isinstance(error, CameraError))
+                    logger.warning("camera: %s", error, exc_info=not isinstance(error, CameraError))
             failing = frame is None
             with self._arrival:
                 self._latest = frame

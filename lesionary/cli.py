@@ -3,21 +3,13 @@
 import gc
 import os
 import sqlite3
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 
 import click
 
-from lesionary.commands import (
-    access,
-    atlas,
-    care,
-    daemon,
-    images,
-    learning,
-    measure,
-    sticks,
-    thesis,
-)
+from lesionary import commands
 from lesionary.settings import default_data_folder
 from lesionary.terminal import harmless
 from pipeline.errors import LesionaryError
@@ -58,18 +50,9 @@ def main(context: click.Context, data: Path) -> None:
     context.obj = data
 
 
-for command in (
-    *atlas.COMMANDS,
-    *images.COMMANDS,
-    *measure.COMMANDS,
-    *learning.COMMANDS,
-    *thesis.COMMANDS,
-    *daemon.COMMANDS,
-    *access.COMMANDS,
-    *sticks.COMMANDS,
-    *care.COMMANDS,
-):
-    main.add_command(command)
+for module in iter_modules(commands.__path__):
+    for command in import_module(f"{commands.__name__}.{module.name}").COMMANDS:
+        main.add_command(command)
 
 
 def run() -> None:

@@ -7,10 +7,10 @@ import numpy as np
 
 from pipeline.analysis import Analysis
 from pipeline.arrays import Array, Image, as_bytes
-from pipeline.lesion import Lesion
 from pipeline.network_input import SKIN
 from pipeline.pigment import skin_colour
 from pipeline.regions import jaccard
+from pipeline.segmented import Segmented
 
 _SIDE, _RADIUS = 96, 30  # pixels of the patches that are matched, and of the lesion within them
 _TURNS, _TRIES = 120, 5
@@ -36,7 +36,7 @@ class Difference:
     colour: float  # CIE76 ΔE of the mean colours, each relative to its own skin
 
 
-def align(reference: Lesion, other: Lesion, zoom: float | None) -> Alignment:
+def align(reference: Segmented, other: Segmented, zoom: float | None) -> Alignment:
     """`zoom` is the reference's pixels in one of the other's; without it, areas are matched."""
     zoom = zoom or (reference.mask.sum() / other.mask.sum()) ** 0.5
     shrink = _RADIUS / (reference.mask.sum() / np.pi) ** 0.5
@@ -77,7 +77,7 @@ def laid_over(reference: Analysis, other: Analysis, alignment: Alignment) -> Ima
     )
 
 
-def difference(later: Lesion, earlier: Lesion, alignment: Alignment) -> Difference:
+def difference(later: Segmented, earlier: Segmented, alignment: Alignment) -> Difference:
     """Only for an alignment whose zoom was known."""
     zoom = float(np.linalg.det(alignment.matrix[:, :2])) ** 0.5
     area = float(later.mask.sum() / (earlier.mask.sum() * zoom**2))
@@ -104,17 +104,17 @@ def is_marked(alignment: Alignment, change: Difference | None) -> bool:
     )
 
 
-def _centre(lesion: Lesion) -> Array:
+def _centre(lesion: Segmented) -> Array:
     m = cv2.moments(as_bytes(lesion.mask), binaryImage=True)
     return np.array([m[name] / max(m["m00"], 1) for name in ("m10", "m01")])
 
 
-def _centring(lesion: Lesion, scale: float) -> Array:
+def _centring(lesion: Segmented, scale: float) -> Array:
     x, y = _SIDE / 2 - scale * _centre(lesion)
     return np.array([[scale, 0, x], [0, scale, y], [0, 0, 1]])
 
 
-def _patch(lesion: Lesion, matrix: Array) -> Array:
+def _patch(lesion: Segmented, matrix: Array) -> Array:
     """The lesion's pattern without its overall darkness, which any two lesions share."""
     grey = cv2.cvtColor(lesion.image, cv2.COLOR_RGB2GRAY)
     grey = np.where(lesion.field, grey, np.uint8(np.median(grey[::8, ::8][lesion.field[::8, ::8]])))
@@ -125,7 +125,7 @@ def _patch(lesion: Lesion, matrix: Array) -> Array:
     return band
 
 
-def _colour(lesion: Lesion) -> Array:
+def _colour(lesion: Segmented) -> Array:
     skin = skin_colour(lesion.image, lesion.mask, lesion.field)
     mean = np.array(cv2.mean(lesion.image, as_bytes(lesion.mask))[:3])
     relative = (mean / np.maximum(skin, 20) * SKIN / 255).clip(0, 1).astype(np.float32)

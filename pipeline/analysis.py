@@ -15,13 +15,13 @@ from pipeline.field import WORKING_SIDE, View, find_view
 from pipeline.hair import find_hair
 from pipeline.ink import without_ink
 from pipeline.inpaint import paint_over
-from pipeline.lesion import Lesion
 from pipeline.model import Model
 from pipeline.names import Fault
 from pipeline.quality import find_faults
 from pipeline.regions import fit_within, solid
 from pipeline.scene import Scene
 from pipeline.segment import segment
+from pipeline.segmented import Segmented
 from pipeline.signature import describe
 from pipeline.textbook.methods import METHODS, segment_by
 
@@ -38,7 +38,7 @@ np.empty(30 * 2**20, np.uint8)
 class Analysis:
     frame_size: tuple[int, int]
     view: View
-    lesion: Lesion
+    lesion: Segmented
     plausibility: float
     whole_field: bool  # no border was found, so the whole field of view stands for the lesion
 
@@ -91,7 +91,7 @@ def analyse(
         raise NoLesionError
     if found:
         cleaned = without_ink(cleaned, mask, view.field)
-    lesion = Lesion(
+    lesion = Segmented(
         cleaned, mask if found else view.field, view.field, reading.pattern if reading else None
     )
     return Analysis(size, view, lesion, reading.plausibility if reading else 0.0, not found)

@@ -8,11 +8,11 @@ import numpy as np
 
 from pipeline.arrays import Array
 from pipeline.descriptors import HISTOGRAM_LENGTH, Shape, colour_histogram
-from pipeline.lesion import Lesion
 from pipeline.model import PATTERN_LENGTH
 from pipeline.packs import Diagrams, Numbers, Pack, Spectra, Vectors
 from pipeline.pigment import BLUENESS, LIGHT, RED, SPECTRUM_LENGTH, YELLOW
-from pipeline.size_graph import FUNCTIONS, measure
+from pipeline.segmented import Segmented
+from pipeline.size_graph import FUNCTIONS, function_diagram
 
 _BLANK = np.zeros(PATTERN_LENGTH, np.uint8)
 
@@ -22,7 +22,7 @@ class Channel:
     name: str
     group: str
     pack: type[Pack]  # its distance and lower bound
-    describe: Callable[[Lesion], Array]
+    describe: Callable[[Segmented], Array]
 
     @cached_property
     def length(self) -> int | None:
@@ -32,7 +32,7 @@ class Channel:
 
 
 def _function(name: str, group: str) -> Channel:
-    return Channel(name, group, Diagrams, lambda lesion: measure(lesion.graph, name))
+    return Channel(name, group, Diagrams, lambda lesion: function_diagram(lesion.graph, name))
 
 
 def _shape(name: str) -> Channel:

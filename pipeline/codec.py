@@ -1,5 +1,6 @@
 """Image files in, RGB arrays out, and back."""
 
+import base64
 import io
 import struct
 import warnings
@@ -117,3 +118,8 @@ def encode_png(array: Array) -> bytes:
     is_mask = array.ndim == 2
     pixels = array * np.uint8(255) if is_mask else cv2.cvtColor(array, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".png", pixels)[1].tobytes()
+
+
+def data_url(file: bytes, kind: str = "jpeg") -> str:
+    """A picture inside a page."""
+    return f"data:image/{kind};base64,{base64.b64encode(file).decode()}"

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 
 from pipeline.arrays import as_bytes
-from pipeline.lesion import Lesion
 from pipeline.names import Doubt
 from pipeline.regions import disc, jaccard, resize_mask
 from pipeline.scene import Scene
 from pipeline.segment import above_threshold, segment
+from pipeline.segmented import Segmented
 from pipeline.textbook.methods import segment_by
 
 _AGREEMENT = 0.65  # the Jaccard index below which a border counts as a failure
@@ -16,7 +16,7 @@ _ON_THE_EDGE = 0.1  # share of the border
 _RIVAL_AREA, _RIVAL_CONTRAST = 0.2, 0.7  # of another region, against the lesion's
 
 
-def find_doubts(lesion: Lesion) -> list[Doubt]:
+def find_doubts(lesion: Segmented) -> list[Doubt]:
     """The network's border is checked against the classical one, and that against Otsu's."""
     scene = Scene(lesion.image, lesion.field)
     inner = cv2.erode(as_bytes(lesion.field), disc(3), borderValue=0)

@@ -13,6 +13,8 @@ BORDER_METHODS = (
     *(f"{d}-{on}" for on in ("grey", "planes") for d in ("kl", "tsallis", "softplus", "kappa")),
     *("difference", "central", "prewitt", "sobel", "diagonal", "marr-hildreth", "canny"),
 )
+THESIS_CLASSES = ("nevus", "melanoma")
+
 SOLVERS = ("projected-gradient", "nnls", "qr", "levenberg-marquardt")
 
 

@@ -12,14 +12,14 @@ import numpy as np
 
 from pipeline.arrays import Array
 from pipeline.channels import CHANNELS
-from pipeline.lesion import Lesion
 from pipeline.packs import Numbers
+from pipeline.segmented import Segmented
 
 HEADER = 4 * len(CHANNELS)
 _COLUMNS = {channel.name: column for column, channel in enumerate(CHANNELS)}
 
 
-def describe(lesion: Lesion, plausibility: float = 0.0) -> bytes:
+def describe(lesion: Segmented, plausibility: float = 0.0) -> bytes:
     return assemble([channel.describe(lesion).tobytes() for channel in CHANNELS], plausibility)
 
 

@@ -40,7 +40,7 @@ def size_graph(image: Image, mask: Mask, radii: Array, *, block: int) -> SizeGra
     return SizeGraph(average(image[window], cv2.BORDER_REPLICATE), inside, radii[::block])
 
 
-def measure(graph: SizeGraph, function: str) -> Array:
+def function_diagram(graph: SizeGraph, function: str) -> Array:
     """The diagram of one of the five measuring functions."""
     if function == "border":
         return _loop_diagram(graph.radii * (_MEAN_RADIUS / max(graph.radii.mean(), 1)))

@@ -61,12 +61,6 @@ def lesions_by_public_name(store: Store) -> dict[str, str]:
     return {public: lesion for name, lesion in rows if (public := _public_name(name))}
 
 
-def captures_of(store: Store, lesion: str) -> set[str]:
-    return {
-        row[0] for row in store.db.execute("SELECT id FROM captures WHERE lesion = ?", [lesion])
-    }
-
-
 @dataclass(frozen=True)
 class Revision:
     """It changes whenever the cases may have."""
@@ -118,17 +112,3 @@ def count_by(store: Store, *columns: str) -> list[Counter[Any]]:
         for count, value in zip(counts, values, strict=True):
             count[value] += number
     return counts
-
-
-def judgements(store: Store) -> list[tuple[str, str, str, bool]]:
-    """Latest first: a capture, whose it is, the case that it was compared with, and the verdict."""
-    sql = """
-        SELECT capture,
-            coalesce(patients.root, lesions.source_patient, lesions.id, capture),
-            compared_with, similar
-        FROM judgements JOIN captures ON captures.id = capture
-        LEFT JOIN lesions AS filed ON filed.id = captures.lesion
-        LEFT JOIN lesions ON lesions.id = filed.root
-        LEFT JOIN patients ON patients.id = lesions.patient
-        WHERE NOT discarded ORDER BY judgements.rowid DESC"""
-    return store.db.execute(sql).fetchall()

@@ -1,6 +1,5 @@
 """The one SQLite file: opening it, reading from any thread, and writing one at a time."""
 
-import hashlib
 import shutil
 import sqlite3
 import threading
@@ -11,7 +10,7 @@ from typing import Any, Self, TypeVar
 
 from sqlite_utils import Database
 
-from pipeline.errors import DamagedStoreError, DiskFullError, NotFoundError, StoreError
+from pipeline.errors import DamagedStoreError, NotFoundError, StoreError
 from pipeline.model import SHIPPED_MODEL, Model, load_model
 from store.data_folder import BIRTH_MARK, STORE, locked
 from store.migrations import migrations
@@ -171,20 +170,6 @@ class Store:
         """On the disk, and in pages that the file will use again."""
         pages: int = self.value("PRAGMA freelist_count") * self.value("PRAGMA page_size")
         return shutil.disk_usage(self.folder).free + pages
-
-    def add_image(self, file: bytes, sha256: str | None = None) -> str:
-        """Keep a file, unaltered and once. Returns its SHA-256, which a caller may know already."""
-        if self.free_bytes() < RESERVE + 2 * len(file):
-            raise DiskFullError("the disk is full, so no more photographs can be saved")
-        sha256 = sha256 or hashlib.sha256(file).hexdigest()
-        self.run("INSERT OR IGNORE INTO images (sha256, file) VALUES (?, ?)", sha256, file)
-        return sha256
-
-    def image(self, sha256: str) -> bytes:
-        file: bytes | None = self.value("SELECT file FROM images WHERE sha256 = ?", sha256)
-        if file is None:
-            raise NotFoundError
-        return file
 
     def close(self) -> None:
         while self._connections:

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from store.database import Store
+from store.images import load_image
 from store.records import Border, Capture
 
 
@@ -34,7 +35,9 @@ def drawn_border(store: Store, capture: str) -> str | None:
 def source_of(store: Store, capture: str) -> Source:
     record, mask = store.need(Capture, capture), drawn_border(store, capture)
     white = tuple(json.loads(record.white)) if record.white else None
-    return Source(store.image(record.image), store.image(mask) if mask else None, white, mask)
+    return Source(
+        load_image(store, record.image), load_image(store, mask) if mask else None, white, mask
+    )
 
 
 def save_derived(store: Store, capture: str, derived: Derived) -> None:

@@ -1,9 +1,26 @@
-"""Images that are missing or rotten here. Their cases leave the atlas until a sync mends them."""
+"""Images, by SHA-256. A missing or rotten one keeps its cases out until a sync mends it."""
 
 import hashlib
 
-from store.database import Store
+from pipeline.errors import DiskFullError, NotFoundError
+from store.database import RESERVE, Store
 from store.records import random_id
+
+
+def add_image(store: Store, file: bytes, sha256: str | None = None) -> str:
+    """Keep a file, unaltered and once. Returns its SHA-256, which a caller may know already."""
+    if store.free_bytes() < RESERVE + 2 * len(file):
+        raise DiskFullError("the disk is full, so no more photographs can be saved")
+    sha256 = sha256 or hashlib.sha256(file).hexdigest()
+    store.run("INSERT OR IGNORE INTO images (sha256, file) VALUES (?, ?)", sha256, file)
+    return sha256
+
+
+def load_image(store: Store, sha256: str) -> bytes:
+    file: bytes | None = store.value("SELECT file FROM images WHERE sha256 = ?", sha256)
+    if file is None:
+        raise NotFoundError
+    return file
 
 
 def intact(store: Store, sha256: str) -> bytes | None:
@@ -29,7 +46,7 @@ def receive(store: Store, sha256: str, file: bytes | None) -> None:
         if file is None:
             mark_lacking(store, sha256)
         else:
-            store.add_image(file, sha256)
+            add_image(store, file, sha256)
 
 
 def _differs(store: Store, sha256: str) -> None:

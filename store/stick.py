@@ -14,6 +14,7 @@ from store.durable import flush_folder
 from store.keys import Key
 
 FOLDER = "LESIONARY"
+STARTER = "Lesionary starter"  # beside it, and not encrypted
 _NAME = re.compile(r"([0-9a-f]{32})-([0-9a-f]{8})\.v([0-9]+)(\.part|\.bad)?")
 
 

@@ -8,6 +8,7 @@ from pipeline.model import signature_version
 from pipeline.signature import assemble, descriptions
 from store import changes
 from store.derived import Derived, save_derived
+from store.images import add_image
 from store.records import Capture, Diagnosis, Lesion
 from tests.samples import MODEL
 
@@ -25,7 +26,7 @@ def plant(store, stocked, count, *, telling=True, classes=("nevus", "melanoma"),
             for record in (
                 Lesion(key, **lesion),
                 Diagnosis(key, diagnosis, "benign", "histopathology"),
-                Capture(key, store.add_image(key.encode()), key, True),
+                Capture(key, add_image(store, key.encode()), key, True),
             ):
                 changes.write(store, record, "tester")
             derived = Derived(signature_version(MODEL), assemble([*parts.values()]), False, b"")

@@ -9,19 +9,31 @@ from clinic import notices
 from clinic.daemon import Daemon
 from clinic.work_lists import COUNTED
 from webui import (
+    access,
     bedside,
+    camera,
     captures,
+    care,
+    first_start,
     gate,
     guards,
+    imports,
     language,
     lesions,
     lists,
     patients,
+    pushes,
     settings,
     sticks,
+    tasks,
     words,
 )
 from webui.context import State
+
+_PAGES = (
+    *(first_start, gate, bedside, pushes, captures, patients, lesions, lists),
+    *(settings, camera, access, care, sticks, imports, tasks),
+)
 
 
 def create_app(daemon: Daemon) -> Flask:
@@ -42,7 +54,7 @@ def create_app(daemon: Daemon) -> Flask:
     app.jinja_env.globals.update(
         notices=notices, most_counted=COUNTED, words=words, daemon=daemon, run=state.run
     )
-    for module in gate, bedside, captures, patients, lesions, lists, settings, sticks:
+    for module in _PAGES:
         app.register_blueprint(module.pages)
     app.jinja_env.globals["ui"] = app.jinja_env.get_template("ui.html").module
     for name in app.jinja_env.list_templates():  # now, rather than under a clinician's finger

@@ -1,31 +1,27 @@
-"""The bedside: live view, capture, the mole round and results."""
+"""The bedside: capture, the mole round and results."""
 
-import base64
-import json
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from flask import Blueprint, Response, g, jsonify, render_template, request, stream_with_context
+from flask import Blueprint, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
 
 from clinic import captures, lesions, optics, patients
 from clinic.alerts import alerts
-from clinic.captures import Target
 from clinic.preferences import prefer, preferences
 from clinic.screen import Question, Screen, Stage
-from pipeline.errors import CameraError, NotFoundError
-from webui.context import daemon, go, state, station, stay, typed
-from webui.guards import holder, passive, public
-
-_STREAM_CHECK = 0.25  # seconds between a stream's looks at whether it should end
+from pipeline.codec import data_url
+from pipeline.errors import NotFoundError
+from webui.context import go, station, stay
+from webui.forms import typed, typed_target
+from webui.guards import public
 
 pages = Blueprint("bedside", __name__)
 
 
 @pages.get("/")
 def page() -> str:
-    return render_template("bedside.html", **_view(station().display.screen))
+    return render_template("bedside.html", **view_of(station().display.screen))
 
 
 @pages.app_template_global()
@@ -46,11 +42,10 @@ def is_discreet() -> bool:
 @pages.app_template_global()
 def inline(capture: str, kind: str) -> str:
     """A picture inside the page itself, which spares the result ten more requests."""
-    jpeg = station().pictures.jpeg(capture, kind)
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    return data_url(station().pictures.jpeg(capture, kind))
 
 
-def _view(screen: Screen) -> dict[str, Any]:
+def view_of(screen: Screen) -> dict[str, Any]:
     store, target = station().store, screen.target
     patient, label = open_patient()
     known = lesions.of_patient(store, patient.id) if patient and screen.stage == Stage.READY else []
@@ -62,7 +57,7 @@ def _view(screen: Screen) -> dict[str, Any]:
         "screen": screen,
         "patient": patient,
         "known": known,
-        "here": lesions.summary(store, here, label) if here and label else None,
+        "here": lesions.brief_of(store, here, label) if here and label else None,
         "place": place,
         "order": order,
         "filed": captures.filed(store, screen.capture) if screen.capture else None,
@@ -70,15 +65,6 @@ def _view(screen: Screen) -> dict[str, Any]:
         "has_network": store.model is not None,
         "alerts": alerts(store) if screen.stage == Stage.READY and not target.patient else None,
     }
-
-
-@pages.get("/healthz")
-@public
-@passive
-def health() -> tuple[Response, int]:
-    parts = daemon().health()
-    ok = parts["worker"] or not parts["unlocked"]
-    return jsonify(status="ok" if ok else "failed", **parts), 200 if ok else 503
 
 
 @pages.post("/capture")
@@ -98,11 +84,10 @@ def touch() -> ResponseReturnValue:
 
 @pages.post("/aim")
 def aim() -> ResponseReturnValue:
-    target = Target(typed("patient") or None, typed("lesion") or None, bool(typed("overview")))
     if typed("round"):
         station().open_patient(typed("patient"))
     else:
-        station().aim(target)
+        station().aim(typed_target())
     return go(".page")
 
 
@@ -130,45 +115,3 @@ def discreet() -> ResponseReturnValue:
 def reveal() -> ResponseReturnValue:
     station().display.update(request.form.get("turn", -1, int), revealed=True)
     return stay()
-
-
-@pages.get("/live.jpg")
-@passive
-def live() -> Response:
-    """The page asks for a frame when it has shown the last, so a slow one drops frames."""
-    try:
-        seen = station().live.glimpse(request.args.get("after", 0.0, float))
-    except CameraError:
-        return Response(status=204)
-    headers = {"X-Frame-Time": repr(seen.time), "X-Hints": ",".join(seen.hints)}
-    return Response(seen.jpeg, mimetype="image/jpeg", headers=headers)
-
-
-@pages.get("/events")
-@public
-@passive
-def events() -> Response:
-    """Without sign-in it tells only how the last press ended."""
-    gone = request.environ.get("waitress.client_disconnected", lambda: False)
-    display, is_bedside = station().display, "bedside" in request.args
-
-    def message(screen: Screen) -> dict[str, Any]:
-        news = {"run": state().run, "presses": screen.presses, "signedIn": bool(holder())}
-        if not news["signedIn"]:
-            return news | {"html": render_template("locked_press.html", screen=screen)}
-        news["patient"] = render_template("patient_chip.html")
-        return news | (
-            {"html": render_template("screen.html", **_view(screen))} if is_bedside else {}
-        )
-
-    def screens() -> Iterator[str]:
-        seen = None
-        with state().streams.place() as has_place:
-            while has_place() and not gone():
-                station().session.lock_if_idle()
-                if (screen := display.wait(seen, _STREAM_CHECK)) is not seen:
-                    with suppress(NotFoundError):  # just erased: the worker is about to clear it
-                        yield f"retry: 1000\ndata: {json.dumps(message(screen))}\n\n"
-                    seen = screen
-
-    return Response(stream_with_context(screens()), mimetype="text/event-stream")

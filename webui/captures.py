@@ -13,7 +13,8 @@ from clinic.compare import compare
 from clinic.inspection import inspect_capture
 from clinic.pictures import KINDS
 from clinic.preferences import preferences
-from webui.context import go, station, typed, who
+from webui.context import go, station, who
+from webui.forms import typed, typed_target
 from webui.guards import admin, passive
 
 pages = Blueprint("captures", __name__, url_prefix="/captures/<capture>")
@@ -70,8 +71,7 @@ def file(capture: str) -> ResponseReturnValue:
             patient=patient,
             lesions=lesions.of_patient(store, patient.id),
         )
-    target = Target(typed("patient") or None, typed("lesion") or None, bool(typed("overview")))
-    captures.assign(store, capture, target, who())
+    captures.assign(store, capture, typed_target(), who())
     filed, screen = captures.filed(store, capture), station().display.screen
     if filed.lesion and screen.capture == capture and not screen.target.patient:
         station().aim(Target(lesion=filed.lesion.id))  # it was just taken, so its patient is here

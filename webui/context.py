@@ -4,13 +4,12 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
-from flask import abort, current_app, g, redirect, request, url_for
+from flask import abort, current_app, g, redirect, url_for
 from werkzeug import Response
 
 from clinic.audit import Clinician
 from clinic.daemon import Daemon
 from clinic.visit import Station
-from pipeline.errors import AccountError
 from webui.streams import Streams
 
 
@@ -38,20 +37,6 @@ def station() -> Station:
 def who() -> Clinician:
     clinician: Clinician = g.clinician
     return clinician
-
-
-def typed(name: str) -> str:
-    return request.form.get(name, "")
-
-
-def typed_twice(name: str) -> str:
-    if typed(name) != typed(f"{name}_again"):
-        raise AccountError("the two entries differ")
-    return typed(name)
-
-
-def page_number() -> int:
-    return min(max(request.args.get("page", 0, int), 0), 10**6)
 
 
 def go(endpoint: str, **values: Any) -> Response:

@@ -7,6 +7,7 @@ from flask import Flask, Response, abort, current_app, g, render_template, reque
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from clinic import clock
 from pipeline.errors import LesionaryError, NotFoundError
 from pipeline.text import Text
 from webui.context import daemon, go
@@ -70,7 +71,7 @@ def _admit() -> ResponseReturnValue | None:
         return go("gate.sign_in") if is_page else Response(status=401)
     if hasattr(route, "admin") and not g.clinician.admin:
         abort(403)
-    if request.blueprint != "gate" and request.method == "GET" and daemon().clock_in_doubt:
+    if request.blueprint != "gate" and request.method == "GET" and clock.is_in_doubt(daemon()):
         return go("gate.clock")
     return None
 

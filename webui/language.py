@@ -10,6 +10,7 @@ from babel import dates, numbers
 from babel.messages import mofile, pofile
 from flask import Flask, g
 
+from clinic.language import language_of
 from pipeline.text import Text
 from webui.context import state
 
@@ -28,7 +29,7 @@ def _catalogue(language: str) -> gettext.NullTranslations:
 
 def language() -> str:
     if "language" not in g:
-        g.language = state().draft.get("language") or state().daemon.language
+        g.language = state().draft.get("language") or language_of(state().daemon)
     return str(g.language)
 
 

@@ -5,13 +5,14 @@ from datetime import date, timedelta
 from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from clinic import captures, diagnoses, follow_up, lesions
+from clinic import captures, decisions, diagnoses, follow_up, lesions
 from clinic.audit import Action, log
 from clinic.exports import export_pdf
 from clinic.lesions import Chart
-from webui.context import daemon, go, station, typed, who
+from webui.context import daemon, go, station, who
+from webui.forms import typed
 from webui.guards import passive
-from webui.sticks import start_on_stick
+from webui.tasks import start_on_stick
 
 _SHOWN = 12  # captures in a follow-up: the first, and the latest
 
@@ -36,7 +37,7 @@ def page(lesion: str) -> str:
         "lesion.html",
         chart=chart,
         history=diagnoses.history(station().store, chart.lesion.id),
-        earlier=lesions.earlier_decisions(station().store, chart.lesion.id),
+        earlier=decisions.earlier_decisions(station().store, chart.lesion.id),
     )
 
 
@@ -64,7 +65,7 @@ def decision(lesion: str) -> ResponseReturnValue:
             "decision.html", chart=_look(lesion), today=date.today(), later=later
         )
     day = typed("due" if typed("action") == "follow up" else "day")
-    lesions.decide(station().store, lesion, typed("action"), day, typed("specimen"), who())
+    decisions.decide(station().store, lesion, typed("action"), day, typed("specimen"), who())
     return _done(lesion)
 
 
@@ -142,7 +143,7 @@ def aligned(lesion: str, earlier: str, later: str) -> Response:
 def _pdf(lesion: str) -> bytes:
     from webui.pdf import lesion_pdf
 
-    return lesion_pdf(station(), _look(lesion), who().id)
+    return lesion_pdf(station(), _look(lesion), who().name)
 
 
 @pages.get("/lesion.pdf")
@@ -156,7 +157,7 @@ def pdf(lesion: str) -> Response:
 def save_pdf(lesion: str) -> ResponseReturnValue:
     if request.method == "GET":
         return render_template("pdf.html", chart=_look(lesion), sticks=daemon().sticks.mounted())
-    store, by, file = station().store, who(), _pdf(lesion)
+    store, clinician, file = station().store, who(), _pdf(lesion)
     return start_on_stick(
-        "export", lambda mount, _: (export_pdf(store, mount, lesion, file, by), 1)
+        "export", lambda mount, _: (export_pdf(store, mount, lesion, file, clinician), 1)
     )

@@ -3,7 +3,8 @@
 from flask import Blueprint, render_template, request
 
 from clinic import browse, work_lists
-from webui.context import page_number, station
+from webui.context import station
+from webui.forms import page_number
 
 pages = Blueprint("lists", __name__)
 

@@ -3,10 +3,11 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from clinic import erasure, lesions, patients
+from clinic import damage, erasure, lesions, patients
 from clinic.audit import trail
 from pipeline.errors import RecordError
-from webui.context import daemon, go, page_number, station, typed, who
+from webui.context import daemon, go, station, who
+from webui.forms import page_number, typed
 from webui.guards import admin
 
 pages = Blueprint("patients", __name__, url_prefix="/patients")
@@ -87,17 +88,19 @@ def audit(patient: str) -> str:
 @pages.route("/<patient>/erase", methods=["GET", "POST"])
 @admin
 def erase(patient: str) -> ResponseReturnValue:
-    store, by = station().store, who()
+    store, clinician = station().store, who()
     imported = patients.imported_lesions(store, patient)
     if request.method == "GET":
         return render_template(
             "erase.html",
             **_look(patient),
             imported=imported,
-            set_aside=erasure.stores_set_aside(store.folder),
+            set_aside=damage.count_set_aside(store),
         )
     if patients.as_code(typed("code")) != patients.root(store, patient).code:
         raise RecordError("type the patient's code to confirm")
     chosen = imported if typed("imported") else []
-    daemon().tasks.start("erase", lambda _: erasure.erase_patient(store, patient, by, chosen))
-    return go("sticks.task")
+    daemon().tasks.start(
+        "erase", lambda _: erasure.erase_patient(store, patient, clinician, chosen)
+    )
+    return go("tasks.task")

@@ -1,1 +1,1 @@
-"""The commands: thin skins over the use cases in `clinic`."""
+"""Thin skins over the use cases in `clinic`. Each module lists its own `COMMANDS`."""

@@ -61,7 +61,7 @@ def key() -> None:
 def new(data: Path, file: Path) -> None:
     """Make a key, adopt it, and write its recovery code to FILE."""
     from clinic.audit import CONSOLE
-    from clinic.recovery import new_key_file
+    from clinic.key_files import new_key_file
     from store.database import Store
 
     with Store(data, simulated=None) as store:
@@ -78,7 +78,7 @@ def new(data: Path, file: Path) -> None:
 def use(data: Path, file: Path, old: bool) -> None:
     """Adopt the key whose recovery code is in FILE."""
     from clinic.audit import CONSOLE
-    from clinic.recovery import use_key_file
+    from clinic.key_files import use_key_file
     from store.database import Store
 
     with Store(data, simulated=None) as store:

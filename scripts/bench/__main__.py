@@ -27,12 +27,12 @@ from scripts.bench import (
     search,
     sync,
 )
-from scripts.bench.stage import Stage
+from scripts.bench.bench import Bench
 from scripts.bench.timing import report, timed
 from store.database import Store
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-Part = Callable[[Stage], Iterable[bool]]
+Part = Callable[[Bench], Iterable[bool]]
 _ON_EVERY_CORE: dict[str, Part] = {
     "borders": lambda s: borders.run(s.data),
     "pages": lambda s: pages.run(s.data),
@@ -81,13 +81,13 @@ def main(data: Path, folder: Path, only: tuple[str, ...], not_skin: Path | None)
         met = [
             report("import", f"{added:,} added in {seconds:.0f} s, {skipped} skipped", not skipped)
         ]
-        stage = Stage(data, store, not_skin)
+        bench = Bench(data, store, not_skin)
         for name in only or [name for name in PARTS if name != "soak"]:
             cores = os.sched_getaffinity(0)
             if name in _ON_ONE_CORE:
                 os.sched_setaffinity(0, {max(cores)})
                 cv2.setNumThreads(1)
-            met += PARTS[name](stage)
+            met += PARTS[name](bench)
             os.sched_setaffinity(0, cores)
     sys.exit(0 if all(met) else 1)
 

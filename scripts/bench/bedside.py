@@ -35,8 +35,8 @@ class Running:
 def daemon(folder: Path, camera: Path, *options: object) -> Iterator[Running]:
     """Ready, and signed in."""
     with Store(folder) as store:
-        if not accounts.clinician_named(store, DOCTOR.id):
-            accounts.add_account(store, DOCTOR.id, PIN, CONSOLE, admin=True)
+        if not accounts.clinician_named(store, DOCTOR.name):
+            accounts.add_account(store, DOCTOR.name, PIN, CONSOLE, admin=True)
     start = time.perf_counter()
     serve = command(folder, "serve", "--camera", camera, "--port", 0, *options)
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as process:
@@ -46,7 +46,7 @@ def daemon(folder: Path, camera: Path, *options: object) -> Iterator[Running]:
             while '"ready":true' not in client.get("/healthz"):
                 time.sleep(0.05)
             seconds = time.perf_counter() - start
-            client.post("/sign-in", name=DOCTOR.id, pin=PIN)
+            client.post("/sign-in", name=DOCTOR.name, pin=PIN)
             yield Running(url, process.pid, client, seconds)
         finally:
             process.terminate()

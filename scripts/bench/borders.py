@@ -11,7 +11,7 @@ from pipeline.analysis import clean, mask_by
 from pipeline.arrays import Array
 from pipeline.codec import decode_mask
 from pipeline.model import load_model
-from pipeline.names import BORDER_METHODS
+from pipeline.names import BORDER_METHODS, THESIS_CLASSES
 from pipeline.regions import jaccard
 from scripts import datasets
 from scripts.bench.timing import report
@@ -31,7 +31,7 @@ def run(data: Path) -> Iterator[bool]:
             met = bool(own.mean() >= wanted[method]) if method in wanted else None
             yield report(f"Jaccard, {name}, {method}", figures, met)
         shares = np.array([decode_mask(datasets.mask_of(p).read_bytes()).mean() for p, _ in images])
-        both = np.array([x.meaning.diagnosis in ("nevus", "melanoma") for _, x in images])
+        both = np.array([x.meaning.diagnosis in THESIS_CLASSES for _, x in images])
         for title, some in (
             ("nevi and melanomas", both),
             ("that fill 70% of the frame", shares > 0.7),

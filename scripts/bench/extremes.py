@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from clinic.files import depilate_files, search_file, segment_files
+from clinic.conversions import depilate_files, segment_files
+from clinic.file_search import search_file
 from clinic.inspection import inspect_file
 from clinic.search import search
 from device.simulator import draw_hair

@@ -8,13 +8,14 @@ from pipeline import network
 from pipeline.analysis import clean
 from pipeline.arrays import Image
 from pipeline.codec import encode_jpeg
-from pipeline.lesion import Lesion as Outlined
 from pipeline.model import Model, load_model, signature_version
 from pipeline.regions import fit_within
+from pipeline.segmented import Segmented
 from pipeline.signature import describe
 from store import changes
 from store.database import Store
 from store.derived import Derived, save_derived
+from store.images import add_image, load_image
 from store.records import Capture, Diagnosis, Lesion, derived_id
 
 
@@ -30,7 +31,7 @@ def grow(store: Store, size: int) -> None:
             wanted.setdefault(number % len(sources), []).append(key)
 
     def variants(source: int) -> list[Derived]:
-        image = clean(store.image(sources[source][0]))[2]
+        image = clean(load_image(store, sources[source][0]))[2]
         return [_variant(model, image, int(key[:12], 16)) for key in wanted[source]]
 
     for batch in in_batches(in_parallel(variants, wanted), lambda _: 0):
@@ -43,7 +44,7 @@ def grow(store: Store, size: int) -> None:
                         Lesion(key, site=site),
                         Diagnosis(key, diagnosis, malignancy, "as published"),
                         Capture(
-                            key, store.add_image(derived.preview), key, True, collection="grown"
+                            key, add_image(store, derived.preview), key, True, collection="grown"
                         ),
                     ):
                         changes.write(store, record, "benchmark")
@@ -63,6 +64,6 @@ def _variant(model: Model, image: Image, seed: int) -> Derived:
     image = cv2.LUT(image, curves.clip(0, 255).astype(np.uint8)[:, None])
     field = np.ones((height, width), bool)
     reading = network.read(model, image, field)
-    lesion = Outlined(image, reading.mask if reading.mask.any() else field, field, reading.pattern)
+    lesion = Segmented(image, reading.mask if reading.mask.any() else field, field, reading.pattern)
     preview = encode_jpeg(fit_within(image, 96))
     return Derived(signature_version(model), describe(lesion, reading.plausibility), False, preview)

@@ -10,7 +10,7 @@ import numpy as np
 import topp
 from gudhi.sklearn.cubical_persistence import CubicalPersistence
 
-from clinic.files import search_file
+from clinic.file_search import search_file
 from pipeline.arrays import Array
 from pipeline.signature import descriptions
 from pipeline.size_graph import FUNCTIONS, total_variation

@@ -2,12 +2,12 @@
 
 import json
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from scripts import datasets
+from scripts.bench.processes import command
 from scripts.bench.timing import report
 
 _TARGETS = {"thesis": 0.78, "persistence": 0.86, "classical": 0.87}
@@ -15,8 +15,8 @@ _OVERALL = {"ham10000": 0.91, "isic2017": 0.86, "acral": 0.98}
 
 
 def evaluate(folder: Path, *options: str) -> Any:
-    command = [sys.executable, "-m", "lesionary", "--data", str(folder), "evaluate", "--json"]
-    done = subprocess.run([*command, "--folds", "0", *options], capture_output=True, check=True)
+    arguments = command(folder, "evaluate", "--json", "--folds", 0, *options)
+    done = subprocess.run(arguments, capture_output=True, check=True)
     return json.loads(done.stdout)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clinic.files import search_file
+from clinic.file_search import search_file
 from clinic.signatures import load_atlas
 from pipeline.names import RANKINGS
 from pipeline.weights import shipped

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page
 
-from clinic.files import search_file
+from clinic.file_search import search_file
 from clinic.live import BURST
 from clinic.signatures import load_atlas
 from pipeline.weights import shipped

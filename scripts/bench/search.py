@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from clinic.files import search_file
+from clinic.file_search import search_file
 from clinic.search import Answer, search
 from clinic.signatures import load_atlas
 from pipeline.codec import decode, encode_jpeg

@@ -15,18 +15,18 @@ from clinic.optics import Optics
 from clinic.sync import sync
 from clinic.verify import verify
 from scripts.bench import year
+from scripts.bench.bench import Bench
 from scripts.bench.processes import command, measured
-from scripts.bench.stage import Stage
 from scripts.bench.timing import report, timed
 from scripts.bench.year import DOCTOR
 from store.database import Store
 from store.derived import Derived
 
 
-def run(stage: Stage) -> Iterator[bool]:
+def run(bench: Bench) -> Iterator[bool]:
     with TemporaryDirectory() as scratch:
-        busy = shutil.copytree(stage.busy, Path(scratch, "busy"))
-        yield from _run(Path(scratch), busy, stage.files, stage.derived)
+        busy = shutil.copytree(bench.busy, Path(scratch, "busy"))
+        yield from _run(Path(scratch), busy, bench.files, bench.derived)
 
 
 def _run(scratch: Path, busy: Path, files: Sequence[bytes], derived: Derived) -> Iterator[bool]:

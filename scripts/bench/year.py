@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from clinic.audit import Action, Clinician, commit
 from store.database import Store
 from store.derived import Derived, save_derived
+from store.images import add_image
 from store.records import Capture, Decision, Diagnosis, Lesion, Note, Patient, Record, random_id
 
 DOCTOR = Clinician("Doctor", admin=True)
@@ -36,7 +37,7 @@ def fill(store: Store, captures: int, files: Sequence[bytes], derived: Derived) 
                     file = chance.choice(files) + random_id().encode()
                     capture = Capture(
                         random_id(),
-                        store.add_image(file),
+                        add_image(store, file),
                         lesions[turn % 3].id,
                         covered=turn == 0,
                         taken_at=(
@@ -54,7 +55,7 @@ def _outcomes(number: int, lesions: list[Lesion]) -> list[Record]:
     day = (datetime.now() - timedelta(number % 400)).date().isoformat()
     first, second = lesions[0].id, lesions[1].id
     records: list[Record] = [
-        Note(random_id(), second, "Itches.", DOCTOR.id, f"{day}T10:00:00+00:00")
+        Note(random_id(), second, "Itches.", DOCTOR.name, f"{day}T10:00:00+00:00")
     ]
     if number % 10 == 0:
         records.append(Decision(first, "excise", day, day, f"S-{number}"))

@@ -5,27 +5,13 @@ from contextlib import suppress
 
 import pytest
 
-from clinic import (
-    audit,
-    captures,
-    diagnoses,
-    erasure,
-    lesions,
-    patients,
-)
+from clinic import audit, captures, decisions, diagnoses, erasure, lesions, patients
 from clinic.captures import Target
 from clinic.verify import verify
 from pipeline.errors import LesionaryError
 from store import bundles, changes
 from store.records import Adoption
-from tests.records import (
-    DOCTOR,
-    add_patient,
-    carry,
-    clinic,
-    contents,
-    photograph_of,
-)
+from tests.records import DOCTOR, add_patient, carry, clinic, contents, photograph_of
 
 
 def _edit(store, chance):
@@ -58,7 +44,7 @@ def _edit(store, chance):
         lambda: lesions.unmerge(store, lesion, DOCTOR),
         lambda: lesions.add_note(store, lesion, word, DOCTOR),
         lambda: lesions.place(store, lesion, "face", ("0.1", "0.2"), DOCTOR),
-        lambda: lesions.decide(store, lesion, "excise", "1/1/2027", word, DOCTOR),
+        lambda: decisions.decide(store, lesion, "excise", "1/1/2027", word, DOCTOR),
         *[
             lambda: diagnoses.diagnose(
                 store,

@@ -2,27 +2,13 @@ import random
 import shutil
 import subprocess
 
-from clinic import (
-    captures,
-    erasure,
-    lesions,
-    recovery,
-    work_lists,
-)
+from clinic import captures, erasure, lesions, recovery, work_lists
 from clinic.audit import CONSOLE
 from clinic.captures import Target
 from clinic.verify import verify
 from store.database import Store
 from store.records import Lesion
-from tests.records import (
-    CODE,
-    DOCTOR,
-    add_patient,
-    carry,
-    confirm,
-    files_in,
-    photograph_of,
-)
+from tests.records import CODE, DOCTOR, add_patient, carry, confirm, files_in, photograph_of
 from tests.samples import make_collection, run_import
 
 

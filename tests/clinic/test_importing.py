@@ -8,6 +8,7 @@ from clinic.importing import import_collection
 from clinic.signatures import load_atlas
 from clinic.status import status
 from store import cases
+from store.images import load_image
 from tests.samples import as_file, make_collection, photograph, run_import, skin_file, write_table
 
 
@@ -53,7 +54,7 @@ def test_an_archive_download_imports_with_its_originals_and_credits(store, tmp_p
     run_import(store, tmp_path)
     ((case, _),) = cases.read_cases(store, None)
     assert (case.diagnosis, case.credit, case.licence) == ("benign keratosis", "A clinic", "CC-BY")
-    assert store.image(case.image) == photograph(0)[0]
+    assert load_image(store, case.image) == photograph(0)[0]
 
 
 @pytest.mark.parametrize(("name", "lesions"), [("7", 2), ("IL_0000007", 1)])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinic import captures, diagnoses, entries, follow_up, lesions, patients, work_lists
+from clinic import captures, decisions, diagnoses, entries, follow_up, lesions, patients, work_lists
 from clinic.alerts import alerts
 from clinic.captures import Target
 from clinic.optics import Optics
@@ -66,7 +66,7 @@ def test_a_diagnosis_covers_the_good_captures_of_the_last_visit_before_the_biops
     )
     for capture, days in (old, 700), (good, 30), (blurred, 30), (scar, 2):
         days_ago(store, capture, days)
-    lesions.decide(store, old.lesion, "excise", day(-25), "S1", DOCTOR)
+    decisions.decide(store, old.lesion, "excise", day(-25), "S1", DOCTOR)
     assert diagnoses.usual_cover(Pictures(store), lesions.chart(store, old.lesion)) == {good.id}
 
 
@@ -93,7 +93,7 @@ def test_histology_is_awaited_until_it_is_entered_and_overdue_after_three_weeks(
     late, recent = (photograph_of(store, file, patient) for file in (b"1", b"2"))
     confirm(store, late, way="expert consensus")
     for capture, offset in (recent, -3), (late, -22):
-        lesions.decide(store, capture.lesion, "excise", day(offset), "", DOCTOR)
+        decisions.decide(store, capture.lesion, "excise", day(offset), "", DOCTOR)
     assert (listed(store, "histology"), alerts(store).overdue) == ([late.lesion, recent.lesion], 1)
     confirm(store, late)
     assert (listed(store, "histology"), alerts(store).overdue) == ([recent.lesion], 0)
@@ -168,15 +168,15 @@ def test_another_lesion_is_marked_and_other_optics_are_not_measured(store):
 
 def test_an_awaited_specimen_stays_listed_and_so_does_a_second_excision(store):
     capture = photograph_of(store, b"1", add_patient(store))
-    lesions.decide(store, capture.lesion, "excise", day(-5), "S1", DOCTOR)
+    decisions.decide(store, capture.lesion, "excise", day(-5), "S1", DOCTOR)
     with pytest.raises(RecordError, match="awaited"):
-        lesions.decide(store, capture.lesion, "follow up", day(90), "", DOCTOR)
+        decisions.decide(store, capture.lesion, "follow up", day(90), "", DOCTOR)
     confirm(store, capture, "melanoma")
-    lesions.decide(store, capture.lesion, "excise", day(-5), "S1b", DOCTOR)
+    decisions.decide(store, capture.lesion, "excise", day(-5), "S1b", DOCTOR)
     assert listed(store, "histology") == []
-    lesions.decide(store, capture.lesion, "excise", day(0), "S2", DOCTOR)
+    decisions.decide(store, capture.lesion, "excise", day(0), "S2", DOCTOR)
     assert listed(store, "histology") == [capture.lesion]
-    assert [each.specimen for each in lesions.earlier_decisions(store, capture.lesion)] == [
+    assert [each.specimen for each in decisions.earlier_decisions(store, capture.lesion)] == [
         "S1b",
         "S1",
     ]

@@ -9,23 +9,16 @@ from pathlib import Path
 
 import pytest
 
-from clinic import (
-    captures,
-    diagnoses,
-    lesions,
-    patients,
-    recovery,
-    signatures,
-    weights,
-)
+from clinic import captures, diagnoses, lesions, patients, recovery, signatures, weights
+from clinic.alerts import days_without_backup
 from clinic.audit import CONSOLE
 from clinic.captures import Target
-from clinic.sync import days_without_backup
 from clinic.verify import verify
 from pipeline.errors import LesionaryError, StickError
 from store import bundles, changes
 from store.data_folder import STORE
 from store.database import Store
+from store.images import load_image
 from store.records import Adoption, Capture, Patient
 from tests.records import (
     CODE,
@@ -181,7 +174,11 @@ def test_an_image_that_rots_here_is_reported_and_mended_from_a_stick(rooms):
     assert "missing or damaged" in verify(a).problems[0]
     assert a.db["cases"].count == 0
     carry(stick, a, b)
-    assert (verify(a).problems, a.db["cases"].count, b.image(capture.image)) == ([], 1, b"picture")
+    assert (verify(a).problems, a.db["cases"].count, load_image(b, capture.image)) == (
+        [],
+        1,
+        b"picture",
+    )
 
 
 def test_work_that_no_stick_holds_is_noticed(rooms, monkeypatch):
@@ -227,7 +224,7 @@ def test_unnoticed_rot_never_replaces_the_sticks_good_copy(rooms, rot):
     for store in a, b:
         recovery.adopt(store, NEW_CODE, CONSOLE)  # so every bundle is written again
     carry(stick, a, b)
-    assert (verify(a).problems, b.image(capture.image)) == ([], b"picture")
+    assert (verify(a).problems, load_image(b, capture.image)) == ([], b"picture")
 
 
 def test_a_restore_from_a_stick_that_lacks_a_file_says_so(rooms):

@@ -4,13 +4,14 @@ import time
 
 import pytest
 
-from clinic import captures, lesions, signatures, visit, worker
+from clinic import answering, captures, lesions, signatures, visit
 from clinic.captures import Target
 from clinic.screen import Question, Stage
 from device.simulator import simulate
 from pipeline.names import Fault
 from pipeline.weights import shipped
 from store import database
+from store.images import load_image
 from store.records import Capture
 from tests.bedside import NAME, PIN, bedside, press, settled, until
 from tests.records import DOCTOR, add_patient, confirm, photograph_of
@@ -20,7 +21,7 @@ from tests.samples import as_file, make_collection, photograph, run_import, skin
 @pytest.fixture
 def slow_search(monkeypatch):
     """Holds every search until `go` is set."""
-    started, go, real = threading.Event(), threading.Event(), worker.search
+    started, go, real = threading.Event(), threading.Event(), answering.search
 
     def slow(*arguments, **options):
         if options:
@@ -28,7 +29,7 @@ def slow_search(monkeypatch):
             go.wait(30)
         return real(*arguments, **options)
 
-    monkeypatch.setattr(worker, "search", slow)
+    monkeypatch.setattr(answering, "search", slow)
     return started, go
 
 
@@ -38,7 +39,7 @@ def test_a_press_keeps_a_frame_exposed_after_it_and_records_what_was_shown(stock
         camera.file = photograph(7)[0]  # a frame of the previous lesion is still on its way
         screen = press(station)
     capture = stocked.get(Capture, screen.capture)
-    assert (stocked.image(capture.image), capture.clinician, capture.lesion) == (
+    assert (load_image(stocked, capture.image), capture.clinician, capture.lesion) == (
         camera.file,
         NAME,
         None,
@@ -57,7 +58,7 @@ def test_the_sharpest_frame_after_the_press_is_kept(store, monkeypatch):
         camera.file = shaken
         for delay, file in (0.4, still), (0.9, shaken):
             threading.Timer(delay, setattr, [camera, "file", file]).start()
-        assert store.image(store.get(Capture, press(station).capture).image) == still
+        assert load_image(store, store.get(Capture, press(station).capture).image) == still
 
 
 def test_a_bouncing_button_captures_once(stocked, monkeypatch):
@@ -122,7 +123,7 @@ def test_after_an_upgrade_a_capture_is_saved_and_waits_for_the_whole_atlas(stock
 def test_the_worker_outlives_a_fault(stocked, monkeypatch):
     with bedside(stocked) as (station, _):
         with monkeypatch.context() as broken:
-            broken.setattr(worker, "derived_from", lambda *_: 1 / 0)
+            broken.setattr(answering, "derived_from", lambda *_: 1 / 0)
             assert press(station).stage == Stage.FAILED
         assert press(station).stage == Stage.ANSWERED
 

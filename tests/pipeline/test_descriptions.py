@@ -5,13 +5,13 @@ import pytest
 from device.simulator import simulate
 from pipeline.channels import CHANNELS, select
 from pipeline.index import Index
-from pipeline.lesion import Lesion
 from pipeline.model import signature_version
 from pipeline.names import RANKINGS
 from pipeline.pigment import LIGHT
 from pipeline.regions import fill
+from pipeline.segmented import Segmented
 from pipeline.signature import describe, descriptions
-from pipeline.size_graph import measure, total_variation
+from pipeline.size_graph import function_diagram, total_variation
 from pipeline.weights import shipped
 from tests.samples import MODEL
 
@@ -19,7 +19,7 @@ PLAIN = np.full((450, 600, 3), (150, 100, 60), np.uint8)
 
 
 def on_skin(image, mask, **options):
-    return Lesion(image, mask, np.ones_like(mask), **options)
+    return Segmented(image, mask, np.ones_like(mask), **options)
 
 
 def polar(radius):
@@ -61,9 +61,9 @@ def test_each_notch_and_each_dark_spot_is_one_corner_point(block):
     mask = polar(lambda t: 150 + 30 * np.cos(5 * t))
     graph = on_skin(image, mask, block=block).graph
     assert graph.inside.sum() == pytest.approx(mask.sum() / block**2, rel=0.02)
-    assert measure(graph, "blue").tolist() == [[10, 255], [20, 60], [45, 60]]
-    assert measure(graph, "red").tolist() == [[150, 255]]
-    notches = measure(graph, "border").astype(int)
+    assert function_diagram(graph, "blue").tolist() == [[10, 255], [20, 60], [45, 60]]
+    assert function_diagram(graph, "red").tolist() == [[150, 255]]
+    notches = function_diagram(graph, "border").astype(int)
     assert (notches[:, 1] - notches[:, 0] > 30).sum() == 5
 
 

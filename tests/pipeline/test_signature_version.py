@@ -7,8 +7,8 @@ from pathlib import Path
 import pipeline
 from pipeline.names import SIGNATURE_VERSION
 
-RECIPE = """analysis channels codec descriptors field hair ink inpaint lesion marks
-    network network_input persistence pigment regions scene segment signature size_graph"""
+RECIPE = """analysis channels codec descriptors field hair ink inpaint marks network
+    network_input persistence pigment regions scene segment segmented signature size_graph"""
 
 
 def test_a_change_to_the_recipe_comes_with_a_decision_on_the_version():
@@ -17,7 +17,7 @@ def test_a_change_to_the_recipe_comes_with_a_decision_on_the_version():
         source = Path(pipeline.__file__).with_name(f"{name}.py").read_text()
         words += re.sub(r'(?s)""".*?"""|#[^\n]*', "", source).split()
     digest = hashlib.sha256(" ".join(words).encode()).hexdigest()[:12]
-    assert (SIGNATURE_VERSION, digest) == ("5", "906e8f94b6e4"), (
+    assert (SIGNATURE_VERSION, digest) == ("5", "0299d9d4a2cc"), (
         "If signatures can now differ, raise SIGNATURE_VERSION and run `make weights`. "
         "Either way, then record the new pair here."
     )

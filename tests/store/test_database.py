@@ -16,6 +16,7 @@ from store import cases, changes
 from store.change import Change
 from store.data_folder import STORE
 from store.database import Store
+from store.images import add_image
 from store.records import Capture, Diagnosis, Lesion, Patient, Record
 from tests.records import contents
 
@@ -73,7 +74,7 @@ def test_replaying_the_log_in_any_order_rebuilds_the_tables(stocked, store):
     write(stocked, Patient("p", "A1"), Patient("q", "A2", alias_of="p"), Patient("p", "A3", "XY"))
     with store.transaction():
         for (file,) in stocked.db.execute("SELECT file FROM images"):
-            store.add_image(file)
+            add_image(store, file)
         for change in reversed(log(stocked)):
             changes.apply(store, change)
     assert contents(store) == contents(stocked)
@@ -122,7 +123,7 @@ def test_a_store_that_has_vanished_is_never_silently_made_again(tmp_path):
 
 def test_a_case_is_a_covered_capture_with_a_confirmed_diagnosis(store):
     with store.transaction():
-        image = store.add_image(b"file")
+        image = add_image(store, b"file")
     impression = Diagnosis("l", "nevus", "benign", confirmed_by=None)
     write(
         store, Lesion("l"), impression, Capture("scar", image, "l"), Capture("c", image, "l", True)

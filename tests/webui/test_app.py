@@ -31,9 +31,9 @@ OPEN = {
     "gate.unlock",
     "gate.shut_down",
     "gate.recover",
-    "gate.start",
+    "first_start.start",
 }
-OPEN |= {"static", "bedside.health", "bedside.capture", "bedside.events"}
+OPEN |= {"static", "pushes.health", "bedside.capture", "pushes.events"}
 
 
 @pytest.fixture

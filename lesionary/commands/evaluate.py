@@ -1,6 +1,5 @@
-"""Commands that fit the weights and measure retrieval."""
+"""The command that measures retrieval."""
 
-import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -12,51 +11,9 @@ from lesionary.terminal import PATH, by_option, folds_option, json_option, progr
 from pipeline.errors import LabelError
 
 if TYPE_CHECKING:
-    from clinic.evaluate import Evaluation, Summary
+    from clinic.evaluate import Evaluation, Figures
 
 _COLUMNS = ("melanoma_auc", "missed_share", "precision_at_10", "normalised_average_rank")
-
-
-@click.command()
-@by_option
-@click.option("--history", "show_history", is_flag=True, help="List past adoptions instead.")
-@click.option("--rollback", is_flag=True, help="Undo the last adoption instead.")
-@json_option
-@click.pass_obj
-def refit(data: Path, by: str, show_history: bool, rollback: bool, as_json: bool) -> None:
-    """Fit new weights, and adopt them if they are clearly better on unseen patients."""
-    os.nice(19)  # a capture always comes first
-
-    from clinic import weights
-    from clinic.audit import CONSOLE
-    from store.database import Store
-
-    with Store(data, simulated=None) as store:
-        if rollback:
-            weights.roll_back(store, by, CONSOLE)
-        if rollback or show_history:
-            events = weights.history(store, by)
-            if as_json:
-                say_json([asdict(event) for event in events])
-            else:
-                for line in [f"{e.time}  {e.reason}" for e in events] or ["No adoption yet."]:
-                    say(line)
-            return
-
-        from clinic.refit import refit
-
-        with progress("Refitting") as report:
-            outcome = refit(store, CONSOLE, by=by, progress=report)
-    if as_json:
-        say_json(asdict(outcome))
-        return
-    if outcome.trials:
-        whose = "the clinic's own" if outcome.own_patients else "all held-out"
-        say(f"On {outcome.held_out:,} lesions of {whose} patients:")
-        say(f"{'':26}agreement    gain   noise  melanomas missed")
-    for t in outcome.trials:
-        say(f"{t.name:26}{t.agreement:9.3f} {t.gain:+7.3f} {t.noise:7.3f} {t.missed:17}")
-    say(f"{'Adopted new' if outcome.adopted else 'Kept the current'} weights: {outcome.reason}.")
 
 
 @click.command()
@@ -151,7 +108,7 @@ def evaluate(
 
 
 def _as_json(evaluation: "Evaluation") -> dict[str, object]:
-    def flat(summary: "Summary") -> dict[str, object]:
+    def flat(summary: "Figures") -> dict[str, object]:
         return {
             "queries": summary.queries,
             "lesions": summary.lesions,
@@ -194,4 +151,4 @@ def _print(evaluation: "Evaluation") -> None:
             say(f"  {name:24}{summary.queries:7}  {''.join(cells)}".rstrip())
 
 
-COMMANDS = (refit, evaluate)
+COMMANDS = (evaluate,)

@@ -20,7 +20,7 @@ from store.database import Store
 from store.derived import Derived, Source
 
 
-class Stage:
+class Bench:
     def __init__(self, data: Path, store: Store, not_skin: Path | None) -> None:
         self.data, self.store, self.folder, self.not_skin = data, store, store.folder, not_skin
 

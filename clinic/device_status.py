@@ -13,7 +13,7 @@ from pipeline.names import GROUPS
 
 
 @dataclass(frozen=True)
-class Overview:
+class DeviceStatus:
     camera: str | None
     optics: Optics
     lesions: int | None  # in the atlas; None while it is being prepared
@@ -27,7 +27,7 @@ class Overview:
     strained: bool  # by heat or under-voltage
 
 
-def overview(station: Station) -> Overview:
+def device_status(station: Station) -> DeviceStatus:
     store, atlas, camera = station.store, station.worker.atlas, station.live.camera
     adoptions, shipped = weights.history(store, "overall"), weights.default(store.model, "overall")
     before = (adoptions[-2].shares if len(adoptions) > 1 else None) or shipped.shares
@@ -36,7 +36,7 @@ def overview(station: Station) -> Overview:
     def share(shares: dict[str, float], group: str) -> float:
         return sum(shares.get(each.name, 0) for each in CHANNELS if each.group == group)
 
-    return Overview(
+    return DeviceStatus(
         camera=camera,
         optics=optics.in_use(store, camera or ""),
         lesions=atlas.mix.total() if atlas else None,

@@ -11,7 +11,7 @@ from pipeline.size_graph import SizeGraph, size_graph
 
 
 @dataclass(frozen=True)
-class Lesion:
+class Segmented:
     image: Image  # hair-free, at the working size
     mask: Mask  # one region with no holes
     field: Mask

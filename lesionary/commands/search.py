@@ -1,0 +1,129 @@
+"""The command that searches with image files."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from clinic import notices
+from lesionary.terminal import (
+    PATH,
+    by_option,
+    images_argument,
+    json_option,
+    progress,
+    say,
+    say_json,
+)
+from pipeline.errors import LesionaryError
+from store.folders import list_images, printable
+
+if TYPE_CHECKING:
+    from clinic.file_search import Found
+
+_MAX_ON_SHEET = 100
+
+
+@click.command()
+@images_argument
+@by_option
+@click.option("--top", type=click.IntRange(min=1), default=10, help="How many lesions to list.")
+@click.option("--exhaustive", is_flag=True, help="Skip no distance: slower, and the same answer.")
+@click.option("--sheet", type=PATH, help="Draw the image beside its neighbours in this PNG file.")
+@json_option
+@click.pass_obj
+def search(
+    data: Path,
+    images: tuple[Path, ...],
+    by: str,
+    top: int,
+    exhaustive: bool,
+    sheet: Path | None,
+    as_json: bool,
+) -> None:
+    """List the nearest confirmed cases of each image. Stores nothing."""
+    paths = list_images(images)
+    if sheet and (len(paths) > 1 or top > _MAX_ON_SHEET or sheet.suffix.lower() != ".png"):
+        raise click.UsageError(
+            f"--sheet takes a .png name, one image, and --top to {_MAX_ON_SHEET}"
+        )
+
+    # First, as CPython's stack grows in 16 kB chunks, and at the depth at which the rest would
+    # import it, Numba's set-up maps and unmaps one thousands of times.
+    import_module("numba")
+    from clinic.bulk import in_parallel
+    from clinic.file_search import search_file, write_sheet
+    from clinic.signatures import load_atlas
+    from clinic.weights import current
+    from store.database import Store
+
+    refused = False
+    with Store(data, simulated=None) as store:
+        with progress("Preparing the atlas") as report:
+            atlas = load_atlas(store, report)
+        weights = current(store, atlas.model, by)
+        for path, found in in_parallel(
+            lambda path: search_file(atlas, path, weights, top=top, exhaustive=exhaustive), paths
+        ):
+            name = printable(path.name)
+            if isinstance(found, LesionaryError):
+                refused = True
+                if as_json:
+                    say_json({"image": name, "status": "refused", "reason": str(found)})
+                else:
+                    say(f"{name}: {found}. {notices.REFUSAL}", err=True)
+                continue
+            if as_json:
+                say_json({"image": name, "status": "ok", **_as_json(found)})
+            else:
+                _print(name, found, store.simulated)
+            if sheet:
+                write_sheet(store, path, found, sheet)
+    sys.exit(1 if refused else 0)
+
+
+def _as_json(found: "Found") -> dict[str, object]:
+    neighbours = [
+        {
+            "image": n.case.name or n.case.image,
+            "lesion_id": n.case.source_id or n.case.lesion,
+            "diagnosis": n.case.diagnosis,
+            "malignancy": n.case.malignancy,
+            "confirmed_by": n.case.confirmed_by,
+            "collection": n.case.collection,
+            "credit": n.case.credit,
+            "licence": n.case.licence,
+            "whole_field": bool(n.case.whole_field),
+            "distance": n.distance,
+            "channels": n.channels,
+        }
+        for n in found.answer.neighbours
+    ]
+    familiar = found.answer.familiar
+    return {
+        "familiar": familiar,
+        "faults": found.faults,
+        "timings_ms": found.timings_ms,
+        "neighbours": neighbours,
+    }
+
+
+def _print(name: str, found: "Found", simulated: bool) -> None:
+    say(name)
+    for rank, n in enumerate(found.answer.neighbours, 1):
+        case = n.case
+        say(
+            f"{rank:4}  {n.distance:.3f}  {case.diagnosis:<24} {case.confirmed_by:<20} "
+            f"{case.name or case.image}{' (no border)' if case.whole_field else ''}"
+        )
+    tally = (f"{t.shown} {t.diagnosis} (atlas {t.atlas_share:.1%})" for t in found.answer.tally)
+    for line in (
+        ", ".join(tally),
+        *notices.for_answer(found.answer.familiar, found.faults, simulated=simulated),
+    ):
+        say(f"  {line}")
+
+
+COMMANDS = (search,)

@@ -1,0 +1,57 @@
+"""Long work: starting it on a stick, following it and stopping it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from flask import Blueprint, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+
+from clinic.bulk import Progress
+from pipeline.errors import StickError
+from webui.context import daemon, go
+from webui.guards import passive
+
+pages = Blueprint("tasks", __name__, url_prefix="/sticks")
+
+
+def chosen_stick() -> Path:
+    if mount := daemon().sticks.mounted().get(request.values.get("stick", "")):
+        return mount
+    raise StickError("the stick is no longer plugged in")
+
+
+def start_on_stick(
+    kind: str, work: Callable[[Path, Progress], object], *, eject: bool = True
+) -> ResponseReturnValue:
+    mount, sticks = chosen_stick(), daemon().sticks
+    daemon().tasks.start(
+        kind, lambda progress: work(mount, progress), lambda: eject and sticks.eject(mount)
+    )
+    return go(".task")
+
+
+@pages.get("/news.json")
+@passive
+def news() -> ResponseReturnValue:
+    task = daemon().tasks.latest
+    return jsonify(
+        state=[list(daemon().sticks.mounted()), daemon().tasks.busy],
+        progress=task and task.progress,
+    )
+
+
+@pages.get("/task")
+def task() -> ResponseReturnValue:
+    latest = daemon().tasks.latest
+    return (
+        render_template("task.html", task=latest, busy=daemon().tasks.busy)
+        if latest
+        else go("sticks.page")
+    )
+
+
+@pages.post("/stop")
+def stop() -> ResponseReturnValue:
+    if latest := daemon().tasks.latest:
+        latest.stopping = True
+    return go(".task")
