@@ -82,15 +82,19 @@ def repeat(store: Store, atlas: Atlas, seed: int, progress: Progress = no_progre
 
     coarse = each_in_parallel(at_block_8, rows, progress)
     fine = [atlas.index.signature(row) for row in rows]
-    lines: list[Line] = []
-    for table, signatures, channels in (
-        ("block 4", fine, FUNCTIONS),
-        ("block 8", coarse, FUNCTIONS),
-        ("nine descriptors", fine, DESCRIPTORS),
-    ):
+    tables = {
+        "block 4": (fine, FUNCTIONS),
+        "block 8": (coarse, FUNCTIONS),
+        "nine descriptors": (fine, DESCRIPTORS),
+    }
+
+    def lines_of(table: str) -> list[Line]:
+        signatures, channels = tables[table]
         index, drawn = Index(signatures), np.arange(NEVI + MELANOMAS)
         distances = [index.distances(descriptions(each), channels, drawn) for each in signatures]
-        lines += _table(table, distances, melanoma)
+        return list(_table(table, distances, melanoma))
+
+    lines = [line for lines in each_in_parallel(lines_of, list(tables)) for line in lines]
     return Experiment(len(rows) - NEVI - MELANOMAS, lines)
 
 
@@ -107,7 +111,7 @@ def _draw(atlas: Atlas, seed: int) -> list[int]:
         if len(usable) < count:
             raise LesionaryError(
                 f"the experiment needs {NEVI} nevi and {MELANOMAS} melanomas of different people, "
-                f"outside fold 0; of {diagnosis} the atlas has {len(usable)}"
+                f"outside fold 0; the atlas has {len(usable)} with the diagnosis {diagnosis}"
             )
         seen += usable
         spare.append([row for row in rows if row not in usable])

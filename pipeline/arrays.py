@@ -1,4 +1,4 @@
-"""Names for the arrays that pass between the stages."""
+"""The arrays that pass between the stages."""
 
 from typing import Any, TypeAlias
 
@@ -14,3 +14,15 @@ Mask: TypeAlias = Array  # (height, width) bool
 def as_bytes(mask: Mask) -> Array:
     """The mask as the 0 and 1 bytes that OpenCV takes."""
     return np.ascontiguousarray(mask).view(np.uint8)
+
+
+def quantiles(values: Array, *shares: float) -> list[float]:
+    """As `np.quantile` rounds them, which takes several times as long on so few values."""
+    ordered = np.sort(values, axis=None, kind="stable" if values.itemsize == 1 else None)
+    found = []
+    for share in shares:
+        below, part = divmod(share * (len(ordered) - 1), 1)
+        low, high = ordered[[int(below), min(int(below) + 1, len(ordered) - 1)]].tolist()
+        gap = high - low
+        found.append(low + part * gap if part < 0.5 else high - (1 - part) * gap)
+    return found

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pipeline.arrays import Array, Image, Mask, as_bytes
+from pipeline.arrays import Array, Image, Mask, as_bytes, quantiles
 from pipeline.regions import fill, fit_within, outline, resize, resize_mask
 
 WORKING_PIXELS = 600 * 450
@@ -76,7 +76,7 @@ def _find_field(small: Image) -> Mask:
     """
     red, green, blue = cv2.split(small)
     level = cv2.medianBlur(cv2.max(red, cv2.max(green, blue)), 3)
-    bright = np.percentile(level[::4, ::4], 95)
+    (bright,) = quantiles(level[::4, ::4], 0.95)
     lit = level > _SURROUND_LEVEL * bright
     field = np.ones(lit.shape, bool)
     if lit.all() or lit.mean() < _SMALLEST_FIELD:

@@ -7,7 +7,7 @@ for lines and points.
 import cv2
 import numpy as np
 
-from pipeline.arrays import Array, Image, as_bytes
+from pipeline.arrays import Array, Image, as_bytes, quantiles
 from pipeline.regions import disc, halve
 
 POINT_MASK = np.array([[-1, -1, -1], [-1, 8, -1], [-1, -1, -1]], np.float32)
@@ -43,7 +43,7 @@ def _ticks(level: Array) -> Array:
         return np.zeros_like(level)
     ground = cv2.morphologyEx(level, cv2.MORPH_CLOSE, disc(3))
     clear = cv2.erode(ground, np.ones((9, 9), np.uint8)) > cv2.convertScaleAbs(ground, alpha=0.85)
-    skin = clear & (ground > 0.85 * np.median(level[::4, ::4]))
+    skin = clear & (ground > 0.85 * quantiles(level[::4, ::4], 0.5)[0])
     dark = as_bytes(level < cv2.convertScaleAbs(ground, alpha=0.75))
     contours, _ = cv2.findContours(dark, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     ticks, sure = np.zeros_like(level), skin & (response >= _TICK)

@@ -28,6 +28,8 @@ def balance(image: Image, field: Mask) -> Image:
         level = np.interp(_SKIN_QUANTILE * counts[-1], counts, np.arange(256))
         gains.append(SKIN[colour] / max(level, 20))
     balanced = cv2.transform(image, np.diag(gains))
+    if field.all():
+        return balanced
     return cv2.copyTo(balanced, as_bytes(field), np.full_like(image, SKIN))
 
 

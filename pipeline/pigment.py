@@ -9,7 +9,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from pipeline.arrays import Array, Image, Mask, as_bytes
+from pipeline.arrays import Array, Image, Mask, as_bytes, quantiles
 from pipeline.persistence import diagram
 from pipeline.regions import disc, resize, resize_mask, solid
 from pipeline.size_graph import SizeGraph
@@ -30,8 +30,8 @@ def skin_colour(image: Image, lesion: Mask, field: Mask) -> Array:
     small, seen = resize(image, size), resize_mask(field, size)
     skin = seen & (cv2.dilate(as_bytes(resize_mask(lesion, size)), disc(2)) == 0)
     enough = skin.sum() > 0.03 * seen.sum()
-    colour: Array = np.median(small[skin], 0) if enough else np.quantile(small[seen], 0.9, axis=0)
-    return colour
+    where, share = (skin, 0.5) if enough else (seen, 0.9)
+    return np.array([quantiles(plane[where], share)[0] for plane in cv2.split(small)])
 
 
 class Pigment:
@@ -61,7 +61,7 @@ class Pigment:
     def patches(self, plane: int, *, peaks: bool) -> Array:
         """Peaks or troughs against the lesion's own median."""
         values = self._blur(1)[..., plane]
-        centred = values - np.median(values[self._graph.inside])
+        centred = values - quantiles(values[self._graph.inside], 0.5)[0]
         return self._diagram(1.5 * centred + 128, peaks=peaks)
 
     def zones(self, plane: int) -> Array:
@@ -93,7 +93,9 @@ class Pigment:
     def _depth(self) -> Array:
         padded = cv2.copyMakeBorder(as_bytes(self._graph.inside), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
         depth = cv2.distanceTransform(padded, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
-        return depth.round(3)  # its last digits vary with the processor
+        # Its last digits vary from run to run, but its square is a whole number.
+        exact: Array = np.sqrt(np.rint(depth**2)).round(3)
+        return exact
 
     def _diagram(
         self, values: Array, *, peaks: bool, mask: Mask | None = None, keep: int = _POINTS

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pipeline.arrays import Array, Image, Mask, as_bytes
+from pipeline.arrays import Array, Image, Mask, as_bytes, quantiles
 from pipeline.names import Fault
 from pipeline.regions import disc, fit_within, resize, resize_mask
 from pipeline.scene import Scene
@@ -28,7 +28,7 @@ def find_faults(image: Image, field: Mask, *, lesion_in_view: bool | None = None
     red, green, blue = cv2.split(small)
     if (cv2.min(red, green)[seen] >= _WHITE).mean() > _BURNT:
         return [Fault.BURNT]
-    if np.quantile(cv2.max(red, cv2.max(green, blue))[seen][::7], 0.95) < _DARK:
+    if quantiles(cv2.max(red, cv2.max(green, blue))[seen][::7], 0.95)[0] < _DARK:
         return [Fault.DARK]
     least = cv2.min(red, cv2.min(green, blue))
     glare = (least >= _WHITE - 12) & (
@@ -60,8 +60,8 @@ def sharpness(grey: Array, seen: Mask) -> float:
         return 0.0
     levels = [cv2.GaussianBlur(grey.astype(np.float32), (0, 0), s) for s in (0.5, 0.8, 1.2, 2)]
     fine, coarse = (np.abs(a - b)[inner][::2] for a, b in (levels[:2], levels[2:]))
-    noise, strongest = np.quantile(fine, [0.5, 0.995])
-    usual, boldest = np.quantile(coarse, [0.5, 0.995])
+    noise, strongest = quantiles(fine, 0.5, 0.995)
+    usual, boldest = quantiles(coarse, 0.5, 0.995)
     # Far out of focus nothing is left but the sensor's noise, which must not pass for detail.
     if strongest < _NOISE_TAIL * noise and usual < _NOISE_COARSE * noise:
         return 0.0

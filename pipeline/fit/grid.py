@@ -45,22 +45,31 @@ def _grid(channels: int, most: float) -> Array:
 
 @kernel
 def _points(grid: Array, row: Array, melanoma: Array, voters: int) -> Array:
-    """The melanomas' points at each point of the grid. Of equal distances, the first is nearer."""
-    points = np.zeros(len(grid))
-    total, nearest, kinds = np.empty(row.shape[1]), np.empty(voters), np.zeros(voters, np.bool_)
+    """The melanomas' points at each point of the grid. Of equal distances, the first is nearer.
+
+    Neighbouring points differ little, so each starts from the last one's sums and ranking.
+    Invariant: `sums[k]` is over the channels before k, and `order` starts with the nearest.
+    """
+    channels, count = row.shape
+    points, sums, order = np.zeros(len(grid)), np.zeros((channels + 1, count)), np.arange(count)
+    total = sums[channels]
     for g in range(len(grid)):
-        total[:] = 0
-        for k in range(len(row)):
-            for j in range(len(total)):
-                total[j] += grid[g, k] * row[k, j]
-        nearest[:] = np.inf
-        for j in range(len(total)):
-            if total[j] < nearest[-1]:
-                place = voters - 1
-                while place and total[j] < nearest[place - 1]:
-                    nearest[place], kinds[place] = nearest[place - 1], kinds[place - 1]
-                    place -= 1
-                nearest[place], kinds[place] = total[j], melanoma[j]
+        same = 0
+        while g and same < channels and grid[g, same] == grid[g - 1, same]:
+            same += 1
+        for k in range(same, channels):
+            for j in range(count):
+                sums[k + 1, j] = sums[k, j] + grid[g, k] * row[k, j]
+        farthest, within = 0.0, 0
         for place in range(voters):
-            points[g] += kinds[place] * (voters - place)
+            farthest = max(farthest, total[order[place]])
+        for j in range(count):
+            within += total[j] <= farthest
+        for place in range(1, count if within > voters else voters):
+            own, hole, above = order[place], place, min(place, voters) - 1
+            while above >= 0 and (total[own], own) < (total[order[above]], order[above]):
+                order[hole], hole, above = order[above], above, above - 1
+            order[hole] = own
+        for place in range(voters):
+            points[g] += melanoma[order[place]] * (voters - place)
     return points

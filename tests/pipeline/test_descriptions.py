@@ -115,3 +115,12 @@ def test_a_light_spot_is_a_peak_and_more_spots_raise_the_spectrum():
     points = pigment(3).patches(LIGHT, peaks=True).astype(int)
     assert (points[:, 1] - points[:, 0] > 20).sum() == 3
     assert pigment(5).spectrum(LIGHT, peaks=True)[2] > pigment(3).spectrum(LIGHT, peaks=True)[2]
+
+
+def test_the_last_digits_of_opencvs_distances_change_no_depth(monkeypatch):
+    drawn, real, found = simulate(1), cv2.distanceTransform, set()
+    for error in 0.99995, 1.00005:
+        monkeypatch.setattr(cv2, "distanceTransform", lambda *x, error=error: real(*x) * error)
+        lesion = Segmented(drawn.image, drawn.mask, np.ones_like(drawn.mask))
+        found.add(lesion.pigment._depth.tobytes())
+    assert len(found) == 1

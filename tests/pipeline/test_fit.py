@@ -100,3 +100,11 @@ def test_judgements_pull_the_weights_and_more_of_them_pull_harder():
         for j in (None, judgements(20), judgements(900))
     )
     assert none < few < many
+
+
+@pytest.mark.parametrize(("count", "voters"), [(40, 10), (4, 4), (1, 1)])
+def test_the_grids_votes_are_those_of_a_full_sort(count, voters):
+    chance, points = np.random.default_rng(count), grid._grid(3, 61)
+    row, melanoma = chance.integers(0, 4, (3, count)).astype(float), chance.random(count) < 0.4
+    ranked = melanoma[np.argsort(points @ row, kind="stable")[:, :voters]]
+    assert np.array_equal(grid._points(points, row, melanoma, voters), ranked @ np.r_[voters:0:-1])
