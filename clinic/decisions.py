@@ -1,10 +1,12 @@
 """What is to be done with a lesion: excise, follow up, or nothing."""
 
+from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 
 from clinic import entries
 from clinic.audit import Action, Clinician, commit
-from clinic.lesions import GROUP, chart, diagnosis_change
+from clinic.lesions import GROUP, Chart, chart, diagnosis_change
 from pipeline.errors import RecordError
 from store import changes
 from store.database import Store
@@ -41,10 +43,24 @@ def decide(
         )
 
 
+def is_planned(chart: Chart) -> bool:
+    """Whether an excision is still to come."""
+    day = chart.decision.day if chart.decision and chart.awaits_histology else None
+    return bool(day and day > date.today().isoformat())
+
+
+def keep_awaiting(store: Store, lesion: str, clinician: Clinician) -> None:
+    """The diagnosis that now stands is no answer to the decision. Call it inside a transaction."""
+    for each in store.select(Decision, f"id IN {GROUP}", lesion):
+        changes.write(store, replace(each, after=diagnosis_change(store, lesion)), clinician.name)
+
+
 def earlier_decisions(store: Store, lesion: str) -> list[Decision]:
     """Latest first."""
     members = store.column(f"SELECT id FROM {GROUP}", lesion)
-    past = (
-        c.record for each in members for c in reversed(changes.history(store, Decision, each)[:-1])
-    )
-    return [each for each in past if isinstance(each, Decision)]
+    found = []
+    for member in members:
+        past = [c.record for c in changes.history(store, Decision, member)]
+        stated = [replace(each, after=None) for each in past if isinstance(each, Decision)]
+        found += [old for old, new in pairwise(stated) if old != new][::-1]
+    return found

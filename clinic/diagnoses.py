@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from clinic import entries, lesions
+from clinic import decisions, entries, follow_up, lesions
 from clinic.audit import Action, Clinician, commit
 from clinic.lesions import GROUP, Chart
 from clinic.pictures import Pictures
@@ -39,6 +39,10 @@ def history(store: Store, lesion: str) -> list[Entered]:
     return sorted(found, key=lambda each: not each.stands)
 
 
+def rivals(store: Store, lesion: str) -> list[Entered]:
+    return [each for each in history(store, lesion) if each.stands]
+
+
 def usual_malignancy(diagnosis: str) -> str:
     return read_diagnosis(diagnosis).malignancy
 
@@ -66,9 +70,11 @@ def usual_cover(pictures: Pictures, chart: Chart) -> set[str]:
         if each.taken_at
     }
     last = max((day for day in days.values() if not biopsy or day <= biopsy), default=None)
-    visit = [capture for capture, day in days.items() if day == last]
-    good = {c for c in visit if not {*pictures.analysis(c).faults} - {Fault.GLARE}}
-    return good or {*visit[-1:]}
+    visit = [each for each in chart.captures if days.get(each.id) == last]
+    good = [c for c in visit if not {*pictures.analysis(c.id).faults} - {Fault.GLARE}]
+    # One that is unlike the first may be the next mole, filed here by mistake.
+    alike = (c for c in good[1:] if not follow_up.step(pictures, good[0], c).marked)
+    return {each.id for each in (*(good[:1] or visit[-1:]), *alike)}
 
 
 def diagnose(
@@ -96,6 +102,9 @@ def diagnose(
                 raise RecordError("follow-up can only confirm a benign lesion")
             if days_followed(chart) < STABLE_DAYS:
                 raise RecordError("follow-up confirms only with photographs twelve months apart")
+        is_early = confirmed_by == "histopathology" and decisions.is_planned(chart)
+        if is_early and not (chart.diagnosis and chart.diagnosis.confirmed_by == confirmed_by):
+            raise RecordError("its excision is on a later day: change that, or enter an impression")
         if confirmed_by and chart.captures and not {*covers} & {c.id for c in chart.captures}:
             raise RecordError("choose at least one photograph that the diagnosis covers")
         lesion = chart.lesion.id
@@ -117,13 +126,15 @@ def diagnose(
                 if c.covered != (c.id in covers)
             ),
         )
+        if is_early:  # it corrects an earlier biopsy's report
+            decisions.keep_awaiting(store, lesion, clinician)
 
 
 def settle(store: Store, lesion: str, verdict: Sequence[str], clinician: Clinician) -> None:
     """End a conflict in favour of one of the diagnoses that stand."""
     with store.transaction():
         lesion = lesions.root(store, lesion).id
-        standing = [each.diagnosis for each in history(store, lesion) if each.stands]
+        standing = [each.diagnosis for each in rivals(store, lesion)]
         if not (chosen := [each for each in standing if each.verdict == tuple(verdict)]):
             raise RecordError("choose a diagnosis")
         best = max(chosen, key=lambda each: each.precedence)

@@ -24,6 +24,7 @@ from pipeline.model import load_model
 from store.data_folder import STORE
 from store.database import Store
 
+NO_SENSOR = "no sensor"
 _SLOW = 0.7  # seconds; the frame and the screen need the rest of one
 _WRITTEN = datetime(2027, 1, 1, tzinfo=UTC)  # no true date is earlier than this program
 
@@ -109,8 +110,8 @@ def _screen() -> Check:
 
 def _board() -> list[Check]:
     degrees, sagging = health.temperature(), health.under_voltage()
-    heat = "no sensor" if degrees is None else f"{degrees:.0f} °C"
-    power = "no sensor" if sagging is None else "under-voltage" if sagging else "steady"
+    heat = NO_SENSOR if degrees is None else f"{degrees:.0f} °C"
+    power = NO_SENSOR if sagging is None else "under-voltage" if sagging else "steady"
     return [
         _check(
             "temperature",

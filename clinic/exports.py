@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
-from clinic import captures, entries, patients
+from clinic import captures, entries, lesions, patients
 from clinic.audit import Action, Clinician, commit, log
 from clinic.bulk import Progress, no_progress
 from clinic.priority import give_way
@@ -15,7 +15,7 @@ from pipeline.errors import RecordError
 from store import tables
 from store.database import Store
 from store.derived import source_of
-from store.durable import new_folder, shelved, stick_errors
+from store.durable import fit_for_fat, new_folder, shelved, stick_errors
 from store.images import load_image
 from store.records import Capture, Patient, derived_id
 
@@ -30,9 +30,10 @@ def _exporting(parent: Path, name: str) -> Iterator[Path]:
 
 
 def export_pdf(store: Store, parent: Path, lesion: str, pdf: bytes, clinician: Clinician) -> Path:
+    chart = lesions.chart(store, lesion)
     log(store, clinician, Action.PDF, lesion)
     with _exporting(parent, "Lesionary PDF") as folder:
-        (folder / "lesion.pdf").write_bytes(pdf)
+        (folder / fit_for_fat(f"{chart.patient.code} - {chart.label}.pdf")).write_bytes(pdf)
     return folder
 
 
@@ -50,7 +51,9 @@ def export_dicom(
         JOIN captures ON lesion = lesions.id WHERE NOT discarded AND image NOT IN lacking
         AND patients.root = coalesce(?, patients.root) ORDER BY 2, taken_at"""
     if not (chosen := store.rows(sql, patient)):
-        raise RecordError("there is no photograph of a lesion to export")
+        raise RecordError(
+            "no patient's lesion has a photograph, and imported cases are not exported"
+        )
     _log_each(store, clinician, Action.DICOM, {owner for _, owner in chosen})
     with _exporting(parent, "Lesionary DICOM") as folder:
         for done, (capture, _) in enumerate(chosen, 1):

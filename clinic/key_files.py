@@ -31,5 +31,7 @@ def new_key_file(store: Store, path: Path, clinician: Clinician) -> bool:
 
 
 def use_key_file(store: Store, path: Path, clinician: Clinician, *, old: bool = False) -> bool:
+    if not path.exists():  # it may be the code itself, which is not to be echoed
+        raise AccountError("there is no such file: write the recovery code in one, and name that")
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         return adopt(store, file.read(1000), clinician, old=old)

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.errors import ModelError
 from pipeline.model import Model, load_model
-from store.data_folder import STORE
+from store.data_folder import has_store
 from store.database import CLASSICAL, SHIPPED, Store
 
 
 def model_in(folder: Path) -> Model | None:
     """The model that a data folder uses, without creating the folder."""
-    if not (folder / STORE).exists():
+    if not has_store(folder):
         return load_model()
     with Store(folder, simulated=None) as store:
         return store.model
@@ -22,6 +23,8 @@ def choose_model(store: Store, choice: str) -> None:
     if choice not in (SHIPPED, CLASSICAL):
         from pipeline.network import read
 
+        if not Path(choice).is_dir():
+            raise ModelError(f"{choice} is not '{SHIPPED}', '{CLASSICAL}' or a model's folder")
         choice = str(Path(choice).resolve())
         read(load_model(Path(choice)), np.zeros((450, 600, 3), np.uint8), np.ones((450, 600), bool))
     with store.transaction():

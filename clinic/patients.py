@@ -17,6 +17,7 @@ _GROUP = "(SELECT id FROM patients WHERE root = ?1)"
 class Listed:
     patient: Patient
     lesions: int
+    has_namesake: bool
 
 
 def root(store: Store, patient: str | None) -> Patient:
@@ -42,17 +43,17 @@ def find(store: Store, text: str) -> list[Listed]:
         sql = """SELECT root FROM (SELECT about, time FROM events ORDER BY time DESC LIMIT 2000)
             JOIN patients ON id = about WHERE ?1 = '' GROUP BY 1 ORDER BY max(time) DESC LIMIT ?2"""
     count = f"SELECT count(*) FROM lesions WHERE patient IN {_GROUP} AND root = id"
-    return [
-        Listed(store.need(Patient, each), store.value(count, each))
-        for each in dict.fromkeys(store.column(sql, code, _FOUND))
-    ]
+    roots = dict.fromkeys(store.column(sql, code, _FOUND))
+    found = (store.need(Patient, each) for each in roots)
+    return [Listed(x, store.value(count, x.id), bool(namesakes(store, x))) for x in found]
 
 
 def with_code(store: Store, code: str, *, needed: bool = True) -> str | None:
     """The id of the one patient who has it."""
     found = store.column("SELECT DISTINCT root FROM patients WHERE code = ?", as_code(code))
     if len(found) > 1 or (needed and not found):
-        raise RecordError(f"{len(found)} patients have the code {code}")
+        who = f"{len(found)} patients have" if found else "no patient has"
+        raise RecordError(f"{who} the code {code}")
     return next(iter(found), None)
 
 

@@ -1,7 +1,6 @@
 """A starter atlas: public collections on a stick, with signatures and licences, and no key."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,10 +15,11 @@ from pipeline.codec import read_file
 from pipeline.errors import LabelError, LesionaryError, StickError
 from pipeline.model import load_model
 from store import signature_file, tables
+from store.collections import tables_in
 from store.database import Store
 from store.derived import Derived, Source
-from store.durable import shelved, stick_errors
-from store.folders import folders_in, printable
+from store.durable import fit_for_fat, shelved, stick_errors
+from store.folders import folders_in
 from store.labels import Skipped
 from store.stick import STARTER
 
@@ -40,7 +40,7 @@ def add_to_starter(
         plan = plan_import(store, collection, labels=labels)
     if not licence and not all(entry.row.label.licence for entry in plan.entries):
         raise LabelError(f"the table of {collection} leaves out a licence: give one with --licence")
-    folder = mount / STARTER / _fit_for_fat(plan.collection)
+    folder = mount / STARTER / fit_for_fat(plan.collection)
     if collection.resolve().is_relative_to(folder.resolve()):
         raise StickError(f"{collection} is already part of the starter atlas")
     draft = folder.with_name(f".{folder.name}")
@@ -74,7 +74,7 @@ def _write(
             if isinstance(result, LesionaryError):
                 summary.skipped.append(Skipped(label.line, label.image, result.text))
             else:
-                path = shelved(folder / "images", done, _fit_for_fat(entry.row.path.name))
+                path = shelved(folder / "images", done, fit_for_fat(entry.row.path.name))
                 path = path.with_stem(f"{path.stem}-{done}") if path.exists() else path
                 path.write_bytes(result[0])
                 record = {"image": path.relative_to(folder), **_record(entry)}
@@ -102,12 +102,15 @@ def _record(entry: Entry) -> dict[str, object]:
     }
 
 
-def _fit_for_fat(name: str) -> str:
-    return re.sub(r'[\x00-\x1f"*/:<>?\\|]', "_", printable(name)).strip(". ") or "_"
-
-
 def collections_on(mount: Path) -> list[Path]:
     return folders_in(mount / STARTER)
+
+
+def starter_at(folder: Path) -> Path | None:
+    """The stick, if the folder is its starter atlas, or its top and no collection itself."""
+    if folder.name == STARTER:
+        return folder.parent
+    return folder if collections_on(folder) and not tables_in(folder) else None
 
 
 def load_starter(

@@ -32,6 +32,7 @@ class Report:
     damaged: int = 0  # and held by some other device only
     missing: int = 0  # stretches of other devices' work that have not arrived
     conflicts: int = 0
+    was_blank: bool = False  # the stick, so it restored nothing
 
 
 def sync(
@@ -43,14 +44,18 @@ def sync(
     check_all: bool = False,
 ) -> Report:
     if not (keys := keyring(store)):
-        raise StickError("this device has no clinic key yet: make one, or enter the recovery code")
+        raise StickError("this device has no clinic key yet: enter its recovery code, or make one")
+    if mount.resolve() == store.folder.resolve():
+        raise StickError("that is the data folder, not a stick")
     with locked(store.folder, "sync"):
         store.value("PRAGMA cache_size = -32000")  # kilobytes: a bundle's pages, and its indexes'
         with stick_errors():
             report = Report()
             # A first round may find rot here, which a second mends from the stick before writing.
             for _ in range(2):
-                run = _Run(store, Stick(mount, keys), report, progress)
+                stick = Stick(mount, keys)
+                report.was_blank |= not stick.copies
+                run = _Run(store, stick, report, progress)
                 try:
                     run.receive()
                     erasure.erase_orphans(store, clinician)

@@ -69,14 +69,19 @@ class Station:
 
     def look_at(self, patient: str | None, record: str, lesion: str | None = None) -> None:
         """What is looked at is never at odds with where a press goes: another patient's record
-        closes the open one, and one of the open patient's lesions becomes the current one."""
+        closes the open one, and one of the open patient's lesions becomes the current one,
+        which takes another's result off the screen."""
         self.session.viewed(record)
         screen = self.display.screen
-        shown = captures.filed(self.store, screen.capture).patient if screen.capture else None
+        filed = captures.filed(self.store, screen.capture) if screen.capture else None
+        shown = filed.patient if filed else None
         if patient and {screen.target.patient, shown and shown.id} - {None, patient}:
             self._show(target=Target())
         elif lesion and screen.target.patient == patient and screen.target.lesion != lesion:
-            self.display.update(screen.turn, target=Target(patient, lesion))
+            if filed and (filed.lesion and filed.lesion.id) != lesion:
+                self._show(target=Target(patient, lesion))
+            else:
+                self.display.update(screen.turn, target=Target(patient, lesion))
 
     def look_at_capture(self, filed: Filed) -> None:
         patient, lesion = (each.id if each else None for each in (filed.patient, filed.lesion))

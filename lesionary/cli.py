@@ -19,6 +19,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if error.option_name == "--data":
+                raise click.UsageError("--data goes before the command", ctx) from error
+            raise
         except BrokenPipeError:
             raise  # Click ends quietly on this one
         except (LesionaryError, OSError) as error:

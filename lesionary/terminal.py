@@ -51,9 +51,9 @@ def say(text: str = "", *, err: bool = False) -> None:
     click.echo(harmless(text), err=err)
 
 
-def say_skipped(rows: "Iterable[Skipped]") -> None:
+def say_skipped(rows: "Iterable[Skipped]", *, err: bool = False) -> None:
     for row in rows:
-        say(f"Skipped line {row.line}, {row.image}: {row.reason}")
+        say(f"Skipped line {row.line}, {row.image}: {row.reason}", err=err)
 
 
 def say_json(value: object) -> None:

@@ -27,7 +27,7 @@ def check_places(places: Sequence[Place]) -> None:
             "a tap is one point, and an outline from 3 to %(most)s", most=MAX_PLACES
         )
     if not all(0 <= share <= 1 for place in places for share in place):
-        raise CorrectionError("a point lies outside the picture")
+        raise CorrectionError("a point lies outside the picture, which runs from 0 to 1")
 
 
 def corrected_border(file: bytes, places: Sequence[Place]) -> bytes:

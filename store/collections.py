@@ -1,6 +1,8 @@
 """A collection's labels: from its table or, if it has none, from its folders' names."""
 
+import os
 from collections.abc import Collection
+from itertools import islice
 from pathlib import Path
 
 from pipeline.errors import LabelError
@@ -25,11 +27,18 @@ def labels_of(folder: Path, table: Path | None, folds: Collection[int] | None) -
         return read_labels(tables[0], folds=folds)
     found = _from_folders(folder)
     if folds is not None or not found.labels:
+        near = (each for each in (*folders_in(folder), folder.parent) if _has_usual_table(each))
+        if names := ", ".join(printable(str(each)) for each in islice(near, 5)):
+            raise LabelError("there is no table here, but there is in %(names)s", names=names)
         raise LabelError(
             "%(folder)s has no labels.csv or other table, and no folders named by diagnosis",
             folder=printable(folder.name),
         )
     return found
+
+
+def _has_usual_table(folder: Path) -> bool:
+    return any(os.path.isfile(folder / name) for name in _USUAL)  # noqa: PTH113  # never raises
 
 
 def tables_in(folder: Path) -> list[Path]:

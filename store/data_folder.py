@@ -12,6 +12,11 @@ UNSOUND = "unsound"  # a check found the store damaged, though it opens
 CONDEMNED = "condemned"  # an administrator wants it set aside at the next start
 
 
+def has_store(folder: Path) -> bool:
+    """Or had one, which has vanished."""
+    return any((folder / name).exists() for name in (STORE, BIRTH_MARK))
+
+
 @contextmanager
 def locked(folder: Path, name: str, *, shared: bool = False) -> Iterator[None]:
     """Among threads and processes."""

@@ -1,12 +1,14 @@
-"""Writing files so that they survive a pulled plug, and saying why that failed."""
+"""Writing files on a stick: names that FAT takes, flushing, and saying why it failed."""
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline.errors import StickError
+from store.folders import printable
 
 
 @contextmanager
@@ -48,3 +50,7 @@ def shelved(folder: Path, number: int, name: str) -> Path:
     for each in folder, shelf:
         each.mkdir(exist_ok=True)
     return shelf / name
+
+
+def fit_for_fat(name: str) -> str:
+    return re.sub(r'[\x00-\x1f"*/:<>?\\|]', "_", printable(name)).strip(". ") or "_"

@@ -34,6 +34,8 @@ class Stick:
         """List what is there. A stick of another clinic or a newer version is refused untouched."""
         if not mount.is_dir():
             raise StickError("there is no stick at %(path)s", path=mount)
+        if not (mount / FOLDER).is_dir() and any((mount / key.id).is_dir() for key in keys):
+            raise StickError("that is the stick's %(name)s folder: give the one above", name=FOLDER)
         self._root, self._keys = mount / FOLDER, keys
         self._own = self._root / keys[0].id
         self._device = mount.stat().st_dev

@@ -99,7 +99,7 @@ def conflict(lesion: str) -> ResponseReturnValue:
     store = station().store
     record = lesions.root(store, lesion)
     if request.method == "GET":
-        rivals = [each for each in diagnoses.history(store, record.id) if each.stands]
+        rivals = diagnoses.rivals(store, record.id)
         chart = _look(lesion) if record.patient else None
         return render_template("conflict.html", lesion=record, chart=chart, rivals=rivals)
     diagnoses.settle(store, lesion, (typed("diagnosis"), typed("malignancy")), who())

@@ -1,6 +1,7 @@
 """A lesion on one page, for the record or a referral. It shows no neighbours and no tally."""
 
 import io
+from collections.abc import Iterator
 from datetime import date
 from importlib.resources import files
 from typing import Any
@@ -9,6 +10,7 @@ from fpdf import FPDF, Align, XPos, YPos
 from fpdf.enums import MethodReturnValue
 
 from clinic import notices
+from clinic.diagnoses import rivals
 from clinic.inspection import inspect_capture
 from clinic.lesions import Chart
 from clinic.visit import Station
@@ -48,7 +50,7 @@ def lesion_pdf(station: Station, chart: Chart, clinician: str) -> bytes:
         10,
     )
     _photographs(pdf, station, chart)
-    _facts(pdf, station, chart)
+    _table(pdf, list(_facts(station, chart)))
     pdf.set_y(_FOOT)
     made = Text(
         "Made by %(name)s on %(day)s with Lesionary, which gives no diagnosis.",
@@ -94,40 +96,34 @@ def _photographs(pdf: FPDF, station: Station, chart: Chart) -> None:
         pdf.set_y(top + height + 7)
 
 
-def _facts(pdf: FPDF, station: Station, chart: Chart) -> None:
-    facts: list[tuple[str, str]] = []
+def _facts(station: Station, chart: Chart) -> Iterator[tuple[str, str]]:
     if chart.captures:
         latest = _lead(chart)
         if latest.light_mode:
-            zoom = number(latest.magnification or 0)
-            facts.append(
-                (
-                    Text("Light"),
-                    f"{translate(words.LIGHT_MODES[latest.light_mode])}, {zoom}×",
-                )
-            )
-        measures = inspect_capture(station.store, station.pictures, latest).measures
-        if measures and measures.diameter_mm and measures.area_mm2:
-            facts.append(
-                (
-                    Text("Size"),
-                    f"{number(measures.diameter_mm)} mm, {number(measures.area_mm2)} mm²",
-                )
-            )
+            mode = translate(words.LIGHT_MODES[latest.light_mode])
+            yield Text("Light"), f"{mode}, {number(latest.magnification or 0)}×"
+        found = inspect_capture(station.store, station.pictures, latest).measures
+        if found and found.diameter_mm and found.area_mm2:
+            yield Text("Size"), f"{number(found.diameter_mm)} mm, {number(found.area_mm2)} mm²"
+        elif found:
+            yield Text("Size"), translate(Text("the scale is not calibrated"))
     if decision := chart.decision:
         parts = translate(words.DECISIONS[decision.action]), day(decision.day), decision.specimen
-        facts.append((Text("Decision"), ", ".join(filter(None, parts))))
+        yield Text("Decision"), ", ".join(filter(None, parts))
+    standing = [chart.diagnosis] if chart.diagnosis else []
     if chart.disputed:
-        facts.append((Text("Diagnosis"), translate(Text("Diagnoses in conflict"))))
-    elif found := chart.diagnosis:
-        said = (
-            words.DIAGNOSES[found.diagnosis],
-            found.subtype,
-            words.MALIGNANCIES[found.malignancy],
-            words.CONFIRMATIONS[found.confirmed_by],
-        )
-        facts.append((Text("Diagnosis"), ", ".join(translate(each) for each in said if each)))
-    facts += [(day(note.time), f"{note.text} ({note.clinician})") for note in chart.notes]
+        yield Text("Diagnosis"), translate(Text("Diagnoses in conflict"))
+        standing = [each.diagnosis for each in rivals(station.store, chart.lesion.id)]
+    for each in standing:
+        said = words.DIAGNOSES[each.diagnosis], each.subtype, words.MALIGNANCIES[each.malignancy]
+        text = ", ".join(map(translate, filter(None, said)))
+        way = translate(words.CONFIRMATIONS[each.confirmed_by])
+        yield "" if chart.disputed else Text("Diagnosis"), f"{text} ({way})"
+    for note in chart.notes:
+        yield day(note.time), f"{note.text} ({note.clinician})"
+
+
+def _table(pdf: FPDF, facts: list[tuple[str, str]]) -> None:
     for done, (name, text) in enumerate(facts):
         pdf.set_font("sans", "", 10)
         needed = pdf.multi_cell(

@@ -27,7 +27,7 @@ def start_on_stick(
     daemon().tasks.start(
         kind, lambda progress: work(mount, progress), lambda: eject and sticks.eject(mount)
     )
-    return go(".task")
+    return go("tasks.task")
 
 
 @pages.get("/news.json")

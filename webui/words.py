@@ -178,7 +178,7 @@ REFUSALS = {
     ),
     Stage.EMPTY_REGION: (
         Text("The atlas has no case at this site."),
-        Text("Search the whole atlas instead."),
+        Text("Other sites may have similar cases."),
     ),
     Stage.NO_LESION: (
         Text("No lesion found."),

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import click
 
+from lesionary.stores import open_existing, open_or_make
 from lesionary.terminal import PATH, say
 
+HOW_TO_KEY = "'lesionary key use' takes the clinic's code; for a new clinic, 'key new' makes one"
 _REPLACED = "It replaces the earlier key. Give it to every device, and sync every stick."
 
 
@@ -27,13 +29,17 @@ def user() -> None:
 @click.pass_obj
 def add(data: Path, name: str, admin: bool) -> None:
     """Add an account. Its PIN, of 4 to 12 digits, comes from standard input."""
-    from clinic.accounts import add_account
+    from clinic.accounts import accounts, add_account
     from clinic.audit import CONSOLE
-    from store.database import Store
+    from clinic.recovery import has_key
 
-    with Store(data, simulated=None) as store:
+    with open_or_make(data) as store:
         add_account(store, name, _read_pin(), CONSOLE, admin=admin)
-    say(f"Added {name}")
+        say(f"Added {name}")
+        if not any(each.admin for each in accounts(store)):
+            say("This device has no administrator yet: add one with --admin", err=True)
+        if not has_key(store):
+            say(f"This device has no clinic key yet: {HOW_TO_KEY}", err=True)
 
 
 @user.command()
@@ -43,16 +49,22 @@ def pin(data: Path, name: str) -> None:
     """Give an account a new PIN, from standard input."""
     from clinic.accounts import set_pin
     from clinic.audit import CONSOLE
-    from store.database import Store
 
-    with Store(data, simulated=None) as store:
+    with open_existing(data) as store:
         set_pin(store, name, _read_pin(), CONSOLE)
     say(f"{name} has a new PIN")
 
 
 @click.group()
-def key() -> None:
+@click.pass_obj
+def key(data: Path) -> None:
     """The clinic's key, which encrypts every stick."""
+    from device.privileged.vault import MOUNT, VOLUME
+
+    if data.resolve().is_relative_to(MOUNT) and VOLUME.exists():
+        raise click.ClickException(
+            "change the key on the touchscreen, which also changes the code that unlocks the disk"
+        )
 
 
 @key.command()
@@ -62,9 +74,11 @@ def new(data: Path, file: Path) -> None:
     """Make a key, adopt it, and write its recovery code to FILE."""
     from clinic.audit import CONSOLE
     from clinic.key_files import new_key_file
-    from store.database import Store
+    from clinic.recovery import has_key
 
-    with Store(data, simulated=None) as store:
+    with open_or_make(data) as store:
+        if has_key(store) and sys.stdin.isatty():
+            click.confirm("Replace this device's key, for good?", abort=True, err=True)
         replaced = new_key_file(store, file, CONSOLE)
     say(f"The recovery code is in {file}. Keep it on paper, and never on a stick.")
     if replaced:
@@ -79,9 +93,8 @@ def use(data: Path, file: Path, old: bool) -> None:
     """Adopt the key whose recovery code is in FILE."""
     from clinic.audit import CONSOLE
     from clinic.key_files import use_key_file
-    from store.database import Store
 
-    with Store(data, simulated=None) as store:
+    with open_or_make(data) as store:
         say(
             _REPLACED
             if use_key_file(store, file, CONSOLE, old=old)

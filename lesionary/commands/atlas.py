@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from lesionary.stores import open_existing, open_or_make
 from lesionary.terminal import PATH, folds_option, json_option, progress, say, say_json, say_skipped
 
 
@@ -35,22 +36,26 @@ def import_(
     from clinic.audit import CONSOLE
     from clinic.import_plan import plan_import
     from clinic.importing import import_collection
-    from store.database import Store
+    from clinic.starter import load_starter, starter_at
 
-    with Store(data) as store:
-        with progress("Checking files") as report:
-            plan = plan_import(
-                store,
-                folder,
-                labels=labels,
-                folds=folds,
-                masks=masks,
-                amend=amend,
-                name=name,
-                progress=report,
-            )
-        with progress("Importing") as report:
-            summary = import_collection(store, plan, CONSOLE, report)
+    with open_or_make(data, simulated=False) as store:
+        if not (labels or folds or masks or name or amend) and (stick := starter_at(folder)):
+            with progress("Importing") as report:
+                summary = load_starter(store, stick, CONSOLE, report)
+        else:
+            with progress("Checking files") as report:
+                plan = plan_import(
+                    store,
+                    folder,
+                    labels=labels,
+                    folds=folds,
+                    masks=masks,
+                    amend=amend,
+                    name=name,
+                    progress=report,
+                )
+            with progress("Importing") as report:
+                summary = import_collection(store, plan, CONSOLE, report)
     if as_json:
         say_json(asdict(summary))
     else:
@@ -77,9 +82,8 @@ def import_(
 def status(data: Path, as_json: bool) -> None:
     """Count what the store holds, and say how it is doing."""
     from clinic.status import status
-    from store.database import Store
 
-    with Store(data, simulated=None) as store:
+    with open_or_make(data) as store:
         facts = asdict(status(store))
     if as_json:
         return say_json(facts)
@@ -105,9 +109,8 @@ def model(data: Path, choice: str | None) -> None:
     After a change, every signature is computed again before the next search.
     """
     from clinic.models import choose_model
-    from store.database import Store
 
-    with Store(data, simulated=None) as store:
+    with open_or_make(data) as store:
         if choice:
             choose_model(store, choice)
         chosen = store.model
@@ -121,9 +124,8 @@ def remove(data: Path, collection: str) -> None:
     """Take an imported collection out of the atlas, on every device that syncs with this one."""
     from clinic.audit import CONSOLE
     from clinic.erasure import remove_import
-    from store.database import Store
 
-    with Store(data) as store:
+    with open_existing(data, simulated=False) as store:
         say(f"{remove_import(store, collection, CONSOLE):,} images removed")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from lesionary.settings import PORT
+from lesionary.stores import open_existing
 from lesionary.terminal import harmless, json_option, progress, say, say_json
 from pipeline.errors import DamagedStoreError
 
@@ -21,10 +22,9 @@ def verify(data: Path, share: bool, set_aside: bool, as_json: bool) -> None:
     """Check every stored record and image."""
     from clinic.verify import Findings, verify
     from store import damage
-    from store.database import Store
 
     try:
-        with Store(data, simulated=None) as store, progress("Verifying") as report:
+        with open_existing(data) as store, progress("Verifying") as report:
             found = verify(store, report, share=share)
     except DamagedStoreError as error:
         found = Findings(problems=[str(error)], unsound=True)
@@ -56,9 +56,8 @@ def erase(data: Path, code: str, imported: bool | None) -> None:
     from clinic.audit import CONSOLE
     from clinic.erasure import erase_patient
     from clinic.patients import imported_under, with_code
-    from store.database import Store
 
-    with Store(data, simulated=None) as store:
+    with open_existing(data) as store:
         lesions = imported_under(store, code) if imported is not False else []
         if lesions and not imported:
             names = harmless(", ".join(sorted({each.source_patient or "" for each in lesions})))
@@ -84,7 +83,8 @@ def doctor(data: Path, port: int, only_compile: bool, as_json: bool) -> None:
     if as_json:
         say_json([asdict(check) for check in checks])
     for check in [] if as_json else checks:
-        say(f"{'FAULT' if check.advice else 'ok':6}{check.part}: {check.finding}")
+        verdict = "FAULT" if check.advice else "?" if check.finding == doctor.NO_SENSOR else "ok"
+        say(f"{verdict:6}{check.part}: {check.finding}")
         if check.advice:
             say(f"      {check.advice}")
     sys.exit(1 if any(check.advice for check in checks) else 0)

@@ -7,8 +7,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lesionary.terminal import PATH, by_option, folds_option, json_option, progress, say, say_json
-from pipeline.errors import LabelError
+from lesionary.stores import open_existing
+from lesionary.terminal import (
+    PATH,
+    by_option,
+    folds_option,
+    harmless,
+    json_option,
+    progress,
+    say,
+    say_json,
+    say_skipped,
+)
+from pipeline.errors import EmptyAtlasError, LabelError
 
 if TYPE_CHECKING:
     from clinic.evaluate import Evaluation, Figures
@@ -43,17 +54,21 @@ def evaluate(
 
     from clinic import queries, weights
     from clinic.evaluate import evaluate
+    from clinic.importing import collection_sizes
     from clinic.signatures import load_atlas
-    from store.database import Store
     from store.vocabulary import read_diagnosis
 
     try:
         wanted = diagnoses and {read_diagnosis(w.strip()).diagnosis for w in diagnoses.split(",")}
     except LabelError as error:
         raise click.BadParameter(str(error), param_hint="--diagnoses") from error
-    with Store(data, simulated=None) as store:
+    with open_existing(data) as store:
         with progress("Preparing the atlas") as report:
             atlas = load_atlas(store, report)
+        if not atlas.size:
+            raise EmptyAtlasError
+        if collection is not None and collection not in collection_sizes(store):
+            raise click.ClickException(harmless(f"no collection is named {collection}"))
         if folder:
             asking, skipped = queries.from_folder(store, atlas, folder, folds)
         else:
@@ -64,8 +79,9 @@ def evaluate(
             if (not wanted or query.case.diagnosis in wanted)
             and (folder or collection in (None, query.case.collection))
         ]
-        for row in skipped:
-            say(f"Skipped line {row.line}, {row.image}: {row.reason}", err=True)
+        say_skipped(skipped, err=True)
+        if not asking:
+            raise click.ClickException("no query is of those folds, diagnoses and collection")
         with progress("Evaluating") as report:
             evaluation = evaluate(
                 atlas,
@@ -77,6 +93,11 @@ def evaluate(
                     and collection in (None, case.collection)
                 ),
                 progress=report,
+            )
+        if folds and not folder and atlas.cases[evaluation.rows[0]].fold in folds:
+            say(
+                "The atlas has no other fold, so the queries are searched among themselves",
+                err=True,
             )
         refused = {
             a.query.case.name or a.query.case.image: a.refusal

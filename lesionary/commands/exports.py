@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from lesionary.stores import open_existing
 from lesionary.terminal import progress, say
 
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+# It must exist, or a stick that is not mounted would leave patients' files on the plain disk.
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 @click.group()
@@ -15,7 +17,7 @@ def export() -> None:
 
 
 @export.command()
-@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.argument("folder", metavar="DIR", type=_FOLDER)
 @click.option("--patient", metavar="CODE", help="Only this patient.")
 @click.pass_obj
 def dicom(data: Path, folder: Path, patient: str | None) -> None:
@@ -23,25 +25,23 @@ def dicom(data: Path, folder: Path, patient: str | None) -> None:
     from clinic.audit import CONSOLE
     from clinic.exports import export_dicom
     from clinic.patients import with_code
-    from store.database import Store
 
-    with Store(data, simulated=None) as store, progress("Exporting") as report:
+    with open_existing(data) as store, progress("Exporting") as report:
         whose = with_code(store, patient) if patient is not None else None
         written, count = export_dicom(store, folder, whose, CONSOLE, report)
     say(f"{count:,} files in {written}")
 
 
 @export.command()
-@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.argument("folder", metavar="DIR", type=_FOLDER)
 @click.option("--credit", default="", help="Whom the other clinic's screen is to credit.")
 @click.pass_obj
 def cases(data: Path, folder: Path, credit: str) -> None:
     """The consenting patients' cases, de-identified, for another clinic to import."""
     from clinic.audit import CONSOLE
     from clinic.exports import export_collection
-    from store.database import Store
 
-    with Store(data) as store, progress("Exporting") as report:
+    with open_existing(data, simulated=False) as store, progress("Exporting") as report:
         written, count = export_collection(store, folder, CONSOLE, report, credit=credit)
     say(f"{count:,} cases in {written}")
 

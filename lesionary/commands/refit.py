@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from lesionary.stores import open_existing
 from lesionary.terminal import by_option, json_option, progress, say, say_json
 
 
@@ -21,9 +22,8 @@ def refit(data: Path, by: str, show_history: bool, rollback: bool, as_json: bool
 
     from clinic import weights
     from clinic.audit import CONSOLE
-    from store.database import Store
 
-    with Store(data, simulated=None) as store:
+    with open_existing(data) as store:
         if rollback:
             weights.roll_back(store, by, CONSOLE)
         if rollback or show_history:

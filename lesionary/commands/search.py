@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from clinic import notices
+from lesionary.stores import open_existing
 from lesionary.terminal import (
     PATH,
     by_option,
@@ -57,10 +58,9 @@ def search(
     from clinic.file_search import search_file, write_sheet
     from clinic.signatures import load_atlas
     from clinic.weights import current
-    from store.database import Store
 
     refused = False
-    with Store(data, simulated=None) as store:
+    with open_existing(data) as store:
         with progress("Preparing the atlas") as report:
             atlas = load_atlas(store, report)
         weights = current(store, atlas.model, by)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from lesionary.commands.access import HOW_TO_KEY
+from lesionary.stores import open_existing
 from lesionary.terminal import PATH, json_option, progress, say, say_json, say_skipped
 
 
@@ -17,10 +19,12 @@ from lesionary.terminal import PATH, json_option, progress, say, say_json, say_s
 def sync(data: Path, folder: Path, check_all: bool, as_json: bool) -> None:
     """Two-way sync with the stick that is mounted at FOLDER. It also backs up, and restores."""
     from clinic.audit import CONSOLE
+    from clinic.recovery import has_key
     from clinic.sync import sync
-    from store.database import Store
 
-    with Store(data, simulated=None) as store, progress("Syncing") as report:
+    with open_existing(data) as store, progress("Syncing") as report:
+        if not has_key(store):
+            raise click.ClickException(f"this device has no clinic key yet: {HOW_TO_KEY}")
         done = sync(store, folder, CONSOLE, report, check_all=check_all)
     if as_json:
         say_json(asdict(done))
@@ -29,6 +33,8 @@ def sync(data: Path, folder: Path, check_all: bool, as_json: bool) -> None:
             f"{done.changes_received:,} changes received; {done.bundles_written:,} bundles "
             f"written, {done.bundles_checked:,} checked, {done.repaired:,} repaired"
         )
+        if done.was_blank:
+            say(f"{folder} held no backup of this clinic, so one was begun")
         if done.conflicts:
             say("Conflicts wait in the touchscreen's work lists")
     if done.damaged:

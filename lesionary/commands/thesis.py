@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from lesionary.stores import open_existing
 from lesionary.terminal import PATH, by_option, folds_option, json_option, progress, say, say_json
 from pipeline.names import SOLVERS
 
@@ -29,9 +30,8 @@ def export(
     from clinic.matrices import export
     from clinic.signatures import load_atlas
     from pipeline.channels import select
-    from store.database import Store
 
-    with Store(data, simulated=None) as store, progress("Exporting") as report:
+    with open_existing(data) as store, progress("Exporting") as report:
         atlas, channels = load_atlas(store, report), select(by)
         count = export(
             atlas, folder, channels, suffix=f".{kind}", folds=folds, sample=sample, progress=report
@@ -59,13 +59,15 @@ def fit(
     triple: tuple[float, float, float] | None,
     as_json: bool,
 ) -> None:
-    """Fit one weight to each matrix. The device's own weights stay as they are."""
+    """Fit one weight to each file, or each in a folder. The device keeps its own weights."""
     if triple and not (model == "matrix" and triple[0] > triple[1] and triple[0] > triple[2]):
         raise click.UsageError("--triple needs --model matrix, and R above both S and T")
 
     from clinic.matrices import fit_files
     from pipeline.fit.models import TRIPLES
+    from store.collections import tables_in
 
+    files = tuple(file for each in files for file in tables_in(each) or [each])
     triple = (triple or TRIPLES[0]) if model == "matrix" else None
     fitted = fit_files(files, data, triple=triple, solver=solver)
     if as_json:
@@ -84,9 +86,8 @@ def thesis(data: Path, seed: int, as_json: bool) -> None:
     """Repeat the thesis's experiment on 72 nevi and 35 melanomas of the atlas."""
     from clinic.signatures import load_atlas
     from clinic.thesis import repeat
-    from store.database import Store
 
-    with Store(data, simulated=None) as store, progress("Describing") as report:
+    with open_existing(data) as store, progress("Describing") as report:
         experiment = repeat(store, load_atlas(store, report), seed, report)
     if as_json:
         say_json(asdict(experiment))
@@ -97,6 +98,10 @@ def thesis(data: Path, seed: int, as_json: bool) -> None:
         percents = "".join(" " * 6 if x is None else f"{100 * x:6.1f}" for x in shares)
         return percents + (" " * 7 if precision is None else f"{precision:7.3f}")
 
+    say("spec, sens, acc: specificity, sensitivity and accuracy of the ten neighbours' vote, in %")
+    say("P@10: the share of the ten that have the query's diagnosis")
+    say("The thesis scored its weights on the lesions that fitted them; unseen ones are the test")
+    say()
     for table, lines in groupby(experiment.lines, lambda line: line.table):
         unseen = f"{experiment.unseen_lesions} unseen"
         say(f"{table:44}{'published':>13} |{'the same 107':>25} |{unseen:>25}")

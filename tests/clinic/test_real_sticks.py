@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from clinic import recovery
+from clinic import key_files, recovery
 from clinic.audit import CONSOLE
 from clinic.sync import sync
 from clinic.verify import verify
@@ -142,7 +142,7 @@ def test_another_clinics(scene, tmp_path):
     before = files_in(stick.path)
     with Store(tmp_path / "stranger") as stranger:
         with pytest.raises(AccountError, match="stick"):
-            recovery.new_key_file(stranger, stick.path / "key", CONSOLE)
+            key_files.new_key_file(stranger, stick.path / "key", CONSOLE)
         recovery.adopt(stranger, recovery.new_code(), CONSOLE)
         with pytest.raises(StickError, match="another clinic"):
             carry(stick.path, stranger)

@@ -203,3 +203,26 @@ def test_a_lesion_whose_one_photograph_is_discarded_leaves_the_round(store):
     patient = add_patient(store)
     captures.set_discarded(store, photograph_of(store, b"1", patient).id, True, DOCTOR)
     assert lesions.of_patient(store, patient) == []
+
+
+def test_no_histology_answers_an_excision_that_is_still_to_come(store):
+    patient = add_patient(store)
+    fresh, biopsied = (photograph_of(store, file, patient) for file in (b"1", b"2"))
+    confirm(store, biopsied, "melanoma")
+    for capture, offset in (fresh, 5), (biopsied, 9):
+        decisions.decide(store, capture.lesion, "excise", day(offset), "", DOCTOR)
+    with pytest.raises(RecordError, match="later day"):
+        confirm(store, fresh, "melanoma")
+    confirm(store, biopsied, "other")
+    assert listed(store, "histology") == [fresh.lesion, biopsied.lesion]
+    assert decisions.earlier_decisions(store, biopsied.lesion) == []
+
+
+def test_a_diagnosis_does_not_cover_the_next_mole_filed_by_mistake(store):
+    first = photograph_of(store, as_file(simulate(5).image), add_patient(store))
+    retake, _ = (
+        photograph_of(store, as_file(simulate(seed).image, "JPEG"), lesion=first.lesion)
+        for seed in (5, 6)
+    )
+    chart = lesions.chart(store, first.lesion)
+    assert diagnoses.usual_cover(Pictures(store), chart) == {first.id, retake.id}

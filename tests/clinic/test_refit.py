@@ -95,7 +95,7 @@ def test_weights_for_other_signatures_give_way_to_the_shipped_ones(store):
 
 def test_judgements_reach_the_fit_as_last_given_and_only_for_its_own_patients(stocked):
     atlas, scales = load_atlas(stocked), shipped("overall").scales
-    a, b, c = atlas.cases[:3]
+    a, b, c, *_ = atlas.cases
     for capture, similar in (a, True), (a, False), (b, True):
         judge(stocked, capture.capture, c.capture, similar, CONSOLE)
     pairs = judged_pairs(stocked, atlas, scales, range(40), lambda person: person != b.person)

@@ -10,7 +10,7 @@ from clinic.screen import Question, Stage
 from device.simulator import simulate
 from pipeline.names import Fault
 from pipeline.weights import shipped
-from store import database
+from store import images
 from store.images import load_image
 from store.records import Capture
 from tests.bedside import NAME, PIN, bedside, press, settled, until
@@ -80,7 +80,7 @@ def test_each_refusal_has_its_own_stage_and_keeps_the_photograph(store, tmp_path
         camera.file = photograph(1)[0]
         run_import(store, make_collection(tmp_path / "set", range(3)))
         assert len(press(station).answer.neighbours) == 3
-        monkeypatch.setattr(database, "RESERVE", 10**18)
+        monkeypatch.setattr(images, "RESERVE", 10**18)
         assert press(station).stage == Stage.DISK_FULL
 
 
@@ -227,3 +227,16 @@ def test_one_patients_result_leaves_the_screen_when_another_is_looked_at(stocked
         station.review(capture.id)
         station.look_at(other := add_patient(stocked, "B2"), other)
         assert station.display.screen.capture is None
+
+
+def test_a_result_leaves_the_screen_when_another_lesion_becomes_the_current_one(stocked):
+    with bedside(stocked) as (station, _):
+        patient, found = add_patient(stocked), []
+        for _ in range(2):
+            station.aim(Target(patient))
+            found.append(press(station).target.lesion)
+        station.look_at(patient, found[1], found[1])
+        assert station.display.screen.answer
+        station.look_at(patient, found[0], found[0])
+        screen = station.display.screen
+        assert (screen.target.lesion, screen.capture) == (found[0], None)

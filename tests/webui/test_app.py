@@ -157,8 +157,27 @@ def test_the_pdf_is_one_page_however_long_the_record(app, stocked):
     file = sign_in(app).get(f"/lesions/{capture.lesion}/lesion.pdf").data
     text = subprocess.check_output(["pdftotext", "-", "-"], input=file).decode()
     assert text.count("\f") == 1
-    for expected in "ŁÈ-1", "Melanoma, malignant, histopathology", "Older notes", "Not a certified":
+    for expected in (
+        "ŁÈ-1",
+        "Melanoma, malignant (histopathology)",
+        "Older notes",
+        "Not a certified",
+    ):
         assert expected in " ".join(text.split())
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Debian's poppler-utils")
+def test_a_pdf_is_named_for_its_lesion_and_gives_both_sides_of_a_conflict(app, stocked):
+    patient = add_patient(stocked, "A/1")
+    first, second = (photograph_of(stocked, photograph(n)[0], patient) for n in (100, 101))
+    confirm(stocked, first, "melanoma")
+    confirm(stocked, second, "nevus")
+    lesions.merge(stocked, second.lesion, first.lesion, DOCTOR)
+    sign_in(app).post(f"/lesions/{first.lesion}/pdf", data={"stick": "stick"})
+    app.extensions["lesionary"].daemon.tasks.latest.finished.wait()
+    (file,) = stocked.folder.with_name("stick").rglob("*.pdf")
+    text = subprocess.check_output(["pdftotext", file, "-"], text=True)
+    assert (file.name, "Melanoma" in text, "Nevus" in text) == ("A_1 - 1.pdf", True, True)
 
 
 def test_every_stored_word_and_every_refusal_has_its_words():

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import numpy as np
 from playwright.sync_api import expect
 
-from clinic import captures, worker
+from clinic import answering, captures
 from store.records import Capture
 from tests.bedside import until
 from tests.records import add_patient
@@ -99,13 +99,13 @@ def test_idleness_locks_and_a_press_while_locked_is_saved_unassigned(sized, stoc
 def test_a_patient_switched_during_analysis_gets_neither_capture_nor_result(
     sized, stocked, monkeypatch
 ):
-    go, done, real = threading.Event(), threading.Event(), worker.save_derived
-    monkeypatch.setattr(worker, "save_derived", lambda *given: (real(*given), done.set()))
+    go, done, real = threading.Event(), threading.Event(), answering.save_derived
+    monkeypatch.setattr(answering, "save_derived", lambda *given: (real(*given), done.set()))
     add_patient(stocked, "B2")
     with serve(stocked) as (url, daemon):
         sized.sign_in(url)
         until(lambda: daemon.health()["ready"])
-        monkeypatch.setattr(worker, "doubts_of", lambda *_, **__: go.wait(60) and [])
+        monkeypatch.setattr(answering, "doubts_of", lambda *_, **__: go.wait(60) and [])
         sized.open_patient("A1")
         sized.capture()
         sized.sees("Searching")
@@ -185,7 +185,11 @@ def test_markup_in_every_field_stays_text(sized, store, tmp_path):
         for link, choices, label in (
             ("Add a note", [], "Note"),
             ("Decision", ["Excise"], "Specimen number"),
-            ("Diagnosis", ["Nevus"], "Subtype, such as Spitz, in situ or Breslow depth"),
+            (
+                "Diagnosis",
+                ["Nevus", "Histopathology"],
+                "Subtype, such as Spitz, in situ or Breslow depth",
+            ),
         ):
             for name in link, *choices:
                 sized.tap(name)

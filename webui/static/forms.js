@@ -21,7 +21,8 @@ function ask(question) {
 }
 
 async function submit(form, button) {
-  if (form.ariaBusy || (form.dataset.ask && !(await ask(form.dataset.ask)))) return;
+  const question = (form.querySelector("[data-ask]:checked") ?? form).dataset.ask;
+  if (form.ariaBusy || (question && !(await ask(question)))) return;
   const busy = (value) => [form, button].forEach((each) => each && (each.ariaBusy = value));
   refusal.hidden = true;
   busy("true");

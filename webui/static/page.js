@@ -5,4 +5,6 @@ import "./keyboard.js";
 
 // A page from the browser's memory could show a patient after the screen has locked.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
+// What unfolds at the foot of a small screen would otherwise stay out of sight.
+addEventListener("toggle", ({ target }) => target.open && target.scrollIntoView(), true);
 addEventListener("contextmenu", (event) => event.preventDefault());

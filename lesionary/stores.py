@@ -1,0 +1,36 @@
+"""Opening the data folder for a command. One that holds no store may be a slip of the hand."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from lesionary.terminal import say
+from store.data_folder import has_store
+
+if TYPE_CHECKING:
+    from store.database import Store
+
+
+def open_or_make(data: Path, *, simulated: bool | None = None) -> "Store":
+    from store.database import Store
+
+    is_new, store = not has_store(data), Store(data, simulated=simulated)
+    if is_new:
+        say(f"Made a new store in {data}", err=True)
+    return store
+
+
+@contextmanager
+def open_existing(data: Path, *, simulated: bool | None = None) -> Iterator["Store"]:
+    """Where there is none, an empty one stands in, and the folder is left as it is."""
+    if has_store(data):
+        with open_or_make(data, simulated=simulated) as store:
+            yield store
+        return
+    from store.database import Store
+
+    say(f"There is no store in {data}", err=True)
+    with TemporaryDirectory() as empty, Store(Path(empty)) as store:
+        yield store
