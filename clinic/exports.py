@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from clinic import captures, entries, lesions, patients
 from clinic.audit import Action, Clinician, commit, log
-from clinic.bulk import Progress, no_progress
+from clinic.bulk import Progress, each_in_parallel, no_progress
 from clinic.priority import give_way
 from pipeline.codec import decode, decode_mask, encode_jpeg, encode_png
 from pipeline.errors import RecordError
@@ -56,14 +57,16 @@ def export_dicom(
         )
     _log_each(store, clinician, Action.DICOM, {owner for _, owner in chosen})
     with _exporting(parent, "Lesionary DICOM") as folder:
-        for done, (capture, _) in enumerate(chosen, 1):
+
+        def write(number: int) -> None:
             give_way(store)
-            filed = captures.filed(store, capture)
+            filed = captures.filed(store, chosen[number][0])
             if filed.lesion and filed.patient:
                 file = load_image(store, filed.capture.image)
                 data = to_dicom(file, filed.capture, filed.lesion, filed.label or "", filed.patient)
-                shelved(folder, done, f"{done:06d}.dcm").write_bytes(data)
-            progress(done, len(chosen))
+                shelved(folder, number + 1, f"{number + 1:06d}.dcm").write_bytes(data)
+
+        each_in_parallel(write, range(len(chosen)), progress)
     return folder, len(chosen)
 
 
@@ -84,32 +87,38 @@ def export_collection(
     chosen.sort(key=lambda row: _alias(row[0]))  # the order of capture would tell of dates
     _log_each(store, clinician, Action.SHARED, {row[2] for row in chosen})
     with _exporting(parent, "Lesionary cases") as folder:
-        records = []
-        for done, (capture, lesion, patient, *said) in enumerate(chosen, 1):
-            give_way(store)
-            source = source_of(store, capture)
-            path = shelved(folder / "images", done, f"{_alias(capture)}.jpg")
-            path.write_bytes(encode_jpeg(decode(source.file).image, quality=97))
-            if source.border:
-                (folder / "masks").mkdir(exist_ok=True)
-                (folder / "masks" / f"{path.stem}.png").write_bytes(
-                    encode_png(decode_mask(source.border))
-                )
-            records.append(
-                {
-                    "image": path.relative_to(folder),
-                    "lesion_id": _alias(lesion),
-                    "patient_id": _alias(patient),
-                    **dict(
-                        zip(("site", "diagnosis", "malignancy", "confirmed_by"), said, strict=True)
-                    ),
-                    "age": _age(store.need(Patient, patient), store.need(Capture, capture)),
-                    "attribution": entries.line(credit, 120),
-                }
-            )
-            progress(done, len(chosen))
+        write = partial(_share, store, folder, entries.line(credit, 120))
+        records = each_in_parallel(lambda n: write(n + 1, *chosen[n]), range(len(chosen)), progress)
         tables.write(folder / "labels.csv", records)
     return folder, len(chosen)
+
+
+def _share(
+    store: Store,
+    folder: Path,
+    credit: str,
+    number: int,
+    capture: str,
+    lesion: str,
+    patient: str,
+    *said: str | None,
+) -> dict[str, object]:
+    """Write one case's image and mask, and return its row of the table."""
+    give_way(store)
+    source = source_of(store, capture)
+    path = shelved(folder / "images", number, f"{_alias(capture)}.jpg")
+    path.write_bytes(encode_jpeg(decode(source.file).image, quality=97))
+    if source.border:
+        (folder / "masks").mkdir(exist_ok=True)
+        (folder / "masks" / f"{path.stem}.png").write_bytes(encode_png(decode_mask(source.border)))
+    return {
+        "image": path.relative_to(folder),
+        "lesion_id": _alias(lesion),
+        "patient_id": _alias(patient),
+        **dict(zip(("site", "diagnosis", "malignancy", "confirmed_by"), said, strict=True)),
+        "age": _age(store.need(Patient, patient), store.need(Capture, capture)),
+        "attribution": credit,
+    }
 
 
 def _log_each(store: Store, clinician: Clinician, action: Action, owners: set[str]) -> None:

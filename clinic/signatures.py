@@ -30,12 +30,14 @@ def derived_from(model: Model | None, analysis: Analysis, border_sha256: str | N
 
 def load_atlas(store: Store, progress: Progress = no_progress) -> Atlas:
     """The whole atlas. Signatures that are missing or of another version are computed first."""
-    cached = cache.load(store)
-    atlas = Atlas(store, cached) if cached else None
-    if atlas is None or not catch_up(store, atlas, progress):
-        atlas = _read_atlas(store, progress)
+    atlas = _cached_atlas(store, progress) or _read_atlas(store, progress)
     atlas.cache(store)
     return atlas
+
+
+def _cached_atlas(store: Store, progress: Progress) -> Atlas | None:
+    atlas = Atlas(store, cached) if (cached := cache.load(store)) else None
+    return atlas if atlas and catch_up(store, atlas, progress) else None
 
 
 def _read_atlas(store: Store, progress: Progress) -> Atlas:

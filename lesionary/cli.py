@@ -49,8 +49,10 @@ def main(context: click.Context, data: Path) -> None:
 
     Lesionary never gives a diagnosis, and is not a certified medical device.
     """
-    # Matrices are tiny and images are worked on side by side: BLAS threads only get in the way.
+    # Matrices are tiny and images are worked on side by side: libraries' threads get in the way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if context.invoked_subcommand not in ("serve", "demo"):  # a press has one image
+        os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     context.obj = data
 
 

@@ -29,10 +29,6 @@ _PREVIEW_SIDE = 320  # pixels
 _PREVIEW_MARGIN = 1.25  # times the lesion's extent
 _PREVIEW_LEAST = 0.55  # of the short side, so that a small lesion still looks small
 
-# Once it has freed one large block, glibc keeps freed memory instead of returning it after every
-# image (see mallopt(3)). Page faults otherwise take a sixth of an analysis.
-np.empty(30 * 2**20, np.uint8)
-
 
 @dataclass(frozen=True)
 class Analysis:

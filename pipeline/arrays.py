@@ -10,6 +10,10 @@ Array: TypeAlias = NDArray[Any]
 Image: TypeAlias = Array  # (height, width, 3) uint8, RGB
 Mask: TypeAlias = Array  # (height, width) bool
 
+# Once it has freed one large block, glibc keeps freed memory instead of returning it after every
+# image (see mallopt(3)). Page faults otherwise take a sixth of an analysis, and more of a sync.
+np.empty(30 * 2**20, np.uint8)
+
 
 def as_bytes(mask: Mask) -> Array:
     """The mask as the 0 and 1 bytes that OpenCV takes."""

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -32,6 +33,16 @@ def read(model: Model, image: Image, field: Mask) -> Reading:
     logits, pattern, plausibility = session.run(None, {"image": network_input(image, field)[None]})
     inside = cv2.resize(logits[0, 0], field.shape[::-1]) > 0
     return Reading(solid(inside & field), quantise(pattern[0]), float(plausibility[0]))
+
+
+def load_ahead(model: Model) -> None:
+    """Load the network on another core, while this one loads the kernels."""
+
+    def load() -> None:
+        with _loading, suppress(ModelError):  # `read` meets it again
+            _session(model)
+
+    threading.Thread(target=load).start()
 
 
 def quantise(pattern: Array) -> Array:

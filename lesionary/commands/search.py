@@ -58,9 +58,12 @@ def search(
     from clinic.file_search import search_file, write_sheet
     from clinic.signatures import load_atlas
     from clinic.weights import current
+    from pipeline.network import load_ahead
 
     refused = False
     with open_existing(data) as store:
+        if model := store.model:
+            load_ahead(model)
         with progress("Preparing the atlas") as report:
             atlas = load_atlas(store, report)
         weights = current(store, atlas.model, by)

@@ -9,6 +9,7 @@ import cv2
 from scripts import datasets
 from scripts.bench import (
     borders,
+    chores,
     commands,
     endurance,
     extremes,
@@ -52,6 +53,7 @@ _ON_EVERY_CORE: dict[str, Part] = {
     "cold": lambda s: commands.cold(
         {"26": s.tiny, "the public": s.folder, "100,000": s.grown(100_000)}, s.camera
     ),
+    "chores": chores.run,
     "daemon": lambda s: scale.daemons(s.grown(10_000), s.grown(100_000), s.camera),
     "beside": lambda s: endurance.beside_other_work(s.grown(10_000), s.data, s.camera),
     "soak": lambda s: endurance.soak(s.grown(10_000), s.camera),

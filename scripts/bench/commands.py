@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from scripts.bench.processes import command, measured
 from scripts.bench.timing import report
+from store.data_folder import discard_cache
 from store.database import Store
 
 _LIBRARIES = "import numba, cv2, PIL.Image, onnxruntime, sqlite_utils, click"
@@ -23,7 +24,13 @@ def cold(folders: dict[str, Path], camera: Path) -> Iterator[bool]:
         seconds = least(command(folder, "search", image))
         figures = f"{seconds:.2f} s, {seconds / floor:.1f}× importing its libraries ({floor:.2f} s)"
         yield report(f"cold search of {name} cases", figures, seconds <= 2 * floor)
+        discard_cache(folder)
+        yield report("  with no cache", f"{measured(command(folder, 'search', image))[0]:.2f} s")
         yield report("  status", f"{least(command(folder, 'status')):.2f} s")
+    with TemporaryDirectory() as out:
+        for name, *options in ["measure"], ["segment", "--out", out], ["depilate", "--out", out]:
+            seconds = least(command(folder, name, image, *options))
+            yield report(f"cold {name}", f"{seconds:.2f} s, {seconds / floor:.1f}×")
     yield report("--help", f"{least(command(folder, '--help')):.2f} s")
 
 

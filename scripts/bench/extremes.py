@@ -31,6 +31,9 @@ def sizes(atlas: Atlas, camera: Path) -> Iterator[bool]:
         path, out = Path(scratch, "a.jpg"), Path(scratch, "out")
         features: dict[str, Callable[[], object]] = {
             "imread": lambda: cv2.imread(str(path)),
+            "imread and a PNG": lambda: cv2.imwrite(
+                f"{path}.png", np.asarray(cv2.imread(str(path)))
+            ),
             "search": lambda: search_file(atlas, path, shipped("overall")),
             "segment": lambda: list(segment_files([path], out, "network", atlas.model)),
             "depilate": lambda: list(depilate_files([path], out)),

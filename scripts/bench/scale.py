@@ -13,6 +13,7 @@ from pipeline.weights import shipped
 from scripts.bench.bedside import daemon, press
 from scripts.bench.processes import memory
 from scripts.bench.timing import report, timed
+from store.data_folder import discard_cache
 from store.database import Store
 
 
@@ -33,16 +34,18 @@ def searches(small: Path, large: Path, camera: Path) -> Iterator[bool]:
 
 
 def daemons(small: Path, large: Path, camera: Path) -> Iterator[bool]:
-    starts = []
-    for folder, most in (small, 600), (large, 1000):
-        with daemon(folder, camera):
-            pass  # so that both start from a warm disk cache
-        with daemon(folder, camera) as running:
-            seconds = np.median([press(running.client) for _ in range(15)])
-            peak = memory(running.pid)
-        starts.append(running.ready_seconds)
-        figures = f"ready in {starts[-1]:.1f} s, press {seconds * 1e3:.0f} ms, peak {peak:.0f} MB"
-        yield report(f"daemon on {folder.name}", figures, peak < most)
-    yield report(
-        "start, larger against smaller", f"{starts[1] / starts[0]:.1f}×", starts[1] <= 3 * starts[0]
-    )
+    for state in "with no cache", "from the cache":
+        starts = []
+        for folder, most in (small, 600), (large, 1000):
+            if state == "with no cache":
+                with daemon(folder, camera):
+                    pass  # so that both start from a warm disk
+                discard_cache(folder)
+            with daemon(folder, camera) as running:
+                ms = 1e3 * np.median([press(running.client) for _ in range(15)])
+                peak = memory(running.pid)
+            starts.append(running.ready_seconds)
+            figures = f"ready in {starts[-1]:.1f} s, press {ms:.0f} ms, peak {peak:.0f} MB"
+            yield report(f"daemon on {folder.name}, {state}", figures, peak < most)
+        ratio = starts[1] / starts[0]
+        yield report("start, larger against smaller", f"{ratio:.1f}×", ratio <= 3)

@@ -88,6 +88,9 @@ def others(folder: Path, camera: Path) -> Iterator[bool]:
             )
             for path in paths
         }
+        pdf = partial(page.request.get, f"{running.url}/lesions/{next(subjects)[1]}/lesion.pdf")
+        first, later = (timed(pdf, 1)[1] for _ in range(2))
+    yield report("PDF", f"{first * 1e3:.0f} ms the first time, then {later * 1e3:.0f} ms")
     slowest = sorted(times, key=lambda path: -times[path])
     figures = ", ".join(f"{path} {times[path]:.0f}" for path in slowest[:6])
     yield report(
