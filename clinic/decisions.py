@@ -1,12 +1,10 @@
 """What is to be done with a lesion: excise, follow up, or nothing."""
 
-from dataclasses import replace
 from datetime import date
-from itertools import pairwise
 
 from clinic import entries
 from clinic.audit import Action, Clinician, commit
-from clinic.lesions import GROUP, Chart, chart, diagnosis_change
+from clinic.lesions import GROUP, Chart, chart
 from pipeline.errors import RecordError
 from store import changes
 from store.database import Store
@@ -31,7 +29,7 @@ def decide(
                 "its histology is awaited: enter it, or choose No action if it was never excised"
             )
         is_amendment = old and (old.action, old.day) == (action, on)
-        after = old.after if old and is_amendment else diagnosis_change(store, lesion)
+        after = old.after if old and is_amendment else _diagnosis_change(store, lesion)
         decided = store.column(f"SELECT id FROM decisions WHERE id IN {GROUP}", lesion) or [lesion]
         details = (action, today.isoformat(), on, specimen or None, after)
         commit(
@@ -49,18 +47,14 @@ def is_planned(chart: Chart) -> bool:
     return bool(day and day > date.today().isoformat())
 
 
-def keep_awaiting(store: Store, lesion: str, clinician: Clinician) -> None:
-    """The diagnosis that now stands is no answer to the decision. Call it inside a transaction."""
-    for each in store.select(Decision, f"id IN {GROUP}", lesion):
-        changes.write(store, replace(each, after=diagnosis_change(store, lesion)), clinician.name)
-
-
 def earlier_decisions(store: Store, lesion: str) -> list[Decision]:
     """Latest first."""
     members = store.column(f"SELECT id FROM {GROUP}", lesion)
-    found = []
-    for member in members:
-        past = [c.record for c in changes.history(store, Decision, member)]
-        stated = [replace(each, after=None) for each in past if isinstance(each, Decision)]
-        found += [old for old, new in pairwise(stated) if old != new][::-1]
-    return found
+    past = (c.record for x in members for c in reversed(changes.history(store, Decision, x)[:-1]))
+    return [each for each in past if isinstance(each, Decision)]
+
+
+def _diagnosis_change(store: Store, lesion: str) -> str | None:
+    sql = "SELECT change FROM diagnoses WHERE id = (SELECT diagnosed FROM lesions WHERE id = ?)"
+    change: str | None = store.value(sql, lesion)
+    return change

@@ -12,7 +12,7 @@ from pipeline.names import Fault
 from store import changes
 from store.change import heads
 from store.database import Store
-from store.records import EXCISE, STABLE_DAYS, Diagnosis
+from store.records import EXCISE, STABLE_DAYS, Capture, Diagnosis
 from store.vocabulary import read_diagnosis
 
 BEDSIDE_CONFIRMATIONS = ("histopathology", "follow-up", "confocal microscopy", "expert consensus")
@@ -54,9 +54,10 @@ def days_followed(chart: Chart) -> int:
 
 def being_corrected(chart: Chart) -> Diagnosis | None:
     """The diagnosis that a new entry starts from. An impression is none, nor is one from before
-    an excision: its words and its photographs may be years old."""
+    an excision that has been done: its words and its photographs may be years old."""
     confirmed = chart.diagnosis and chart.diagnosis.confirmed_by
-    return chart.diagnosis if confirmed and not chart.awaits_histology else None
+    is_biopsy = confirmed == "histopathology" and decisions.is_planned(chart)
+    return chart.diagnosis if is_biopsy or (confirmed and not chart.awaits_histology) else None
 
 
 def usual_cover(pictures: Pictures, chart: Chart) -> set[str]:
@@ -72,9 +73,21 @@ def usual_cover(pictures: Pictures, chart: Chart) -> set[str]:
     last = max((day for day in days.values() if not biopsy or day <= biopsy), default=None)
     visit = [each for each in chart.captures if days.get(each.id) == last]
     good = [c for c in visit if not {*pictures.analysis(c.id).faults} - {Fault.GLARE}]
-    # One that is unlike the first may be the next mole, filed here by mistake.
-    alike = (c for c in good[1:] if not follow_up.step(pictures, good[0], c).marked)
-    return {each.id for each in (*(good[:1] or visit[-1:]), *alike)}
+    return _most_alike(pictures, good or visit[-1:])
+
+
+def _most_alike(pictures: Pictures, captures: list[Capture]) -> set[str]:
+    """Another mole may have been filed here by mistake. In a tie, only a person can tell which."""
+    groups: list[list[Capture]] = []
+    for each in captures:
+        if group := next(
+            (g for g in groups if not follow_up.step(pictures, g[0], each).marked), None
+        ):
+            group.append(each)
+        else:
+            groups.append([each])
+    largest = [group for group in groups if len(group) == max(map(len, groups))]
+    return {each.id for each in largest[0]} if len(largest) == 1 else set()
 
 
 def diagnose(
@@ -102,8 +115,8 @@ def diagnose(
                 raise RecordError("follow-up can only confirm a benign lesion")
             if days_followed(chart) < STABLE_DAYS:
                 raise RecordError("follow-up confirms only with photographs twelve months apart")
-        is_early = confirmed_by == "histopathology" and decisions.is_planned(chart)
-        if is_early and not (chart.diagnosis and chart.diagnosis.confirmed_by == confirmed_by):
+        was = chart.diagnosis and chart.diagnosis.confirmed_by
+        if confirmed_by == "histopathology" != was and decisions.is_planned(chart):
             raise RecordError("its excision is on a later day: change that, or enter an impression")
         if confirmed_by and chart.captures and not {*covers} & {c.id for c in chart.captures}:
             raise RecordError("choose at least one photograph that the diagnosis covers")
@@ -126,8 +139,6 @@ def diagnose(
                 if c.covered != (c.id in covers)
             ),
         )
-        if is_early:  # it corrects an earlier biopsy's report
-            decisions.keep_awaiting(store, lesion, clinician)
 
 
 def settle(store: Store, lesion: str, verdict: Sequence[str], clinician: Clinician) -> None:

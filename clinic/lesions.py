@@ -9,7 +9,6 @@ from clinic.audit import Action, Clinician, commit
 from pipeline.errors import RecordError
 from store.database import Store
 from store.records import (
-    EXCISE,
     Capture,
     Decision,
     Diagnosis,
@@ -22,6 +21,12 @@ from store.records import (
 from store.sites import SITES
 
 GROUP = "(SELECT id FROM lesions WHERE root = ?1)"
+# Whether `lesion` has the histology that `decisions` waits for. An earlier biopsy's is not that,
+# nor is a correction to it from before the excision's day.
+ANSWERED = """EXISTS (SELECT 1 FROM diagnoses JOIN changes ON changes.id = diagnoses.change
+    WHERE diagnoses.id = lesion.diagnosed AND confirmed_by = 'histopathology'
+    AND diagnoses.change IS NOT decisions.after
+    AND (action != 'excise' OR date(json_extract(content, '$.time'), 'localtime') >= day))"""
 _LONGEST_NOTE = 1000  # characters
 
 
@@ -97,12 +102,11 @@ def chart(store: Store, lesion: str) -> Chart:
     record = root(store, lesion)
     patient = patients.root(store, record.patient)
     brief = brief_of(store, record.id, numbered(store, patient.id)[record.id])
-    decision, found = brief.decision, brief.diagnosis
-    is_histology = found and found.confirmed_by == "histopathology"
-    answered = is_histology and decision and decision.after != diagnosis_change(store, record.id)
+    sql = f"""SELECT 1 FROM decisions, lesions AS lesion
+        WHERE decisions.id = ? AND lesion.id = ? AND action = 'excise' AND NOT {ANSWERED}"""
     return Chart(
         **vars(brief),
-        awaits_histology=bool(decision and decision.action == EXCISE and not answered),
+        awaits_histology=bool(brief.decision and store.value(sql, brief.decision.id, record.id)),
         patient=patient,
         captures=store.select(
             Capture, f"lesion IN {GROUP} AND NOT discarded ORDER BY taken_at", record.id
@@ -110,12 +114,6 @@ def chart(store: Store, lesion: str) -> Chart:
         notes=store.select(Note, f"lesion IN {GROUP} ORDER BY time DESC", record.id),
         merged=store.select(Lesion, "root = ?1 AND id != ?1", record.id),
     )
-
-
-def diagnosis_change(store: Store, lesion: str) -> str | None:
-    sql = "SELECT change FROM diagnoses WHERE id = (SELECT diagnosed FROM lesions WHERE id = ?)"
-    change: str | None = store.value(sql, lesion)
-    return change
 
 
 def next_lesion(store: Store, patient: str) -> Lesion:

@@ -15,7 +15,7 @@ from pipeline.codec import read_file
 from pipeline.errors import LabelError, LesionaryError, StickError
 from pipeline.model import load_model
 from store import signature_file, tables
-from store.collections import tables_in
+from store.collections import labels_of, tables_in
 from store.database import Store
 from store.derived import Derived, Source
 from store.durable import fit_for_fat, shelved, stick_errors
@@ -110,7 +110,12 @@ def starter_at(folder: Path) -> Path | None:
     """The stick, if the folder is its starter atlas, or its top and no collection itself."""
     if folder.name == STARTER:
         return folder.parent
-    return folder if collections_on(folder) and not tables_in(folder) else None
+    if collections_on(folder) and not tables_in(folder):
+        try:
+            labels_of(folder, None, None)
+        except LabelError:
+            return folder
+    return None
 
 
 def load_starter(

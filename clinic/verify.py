@@ -13,8 +13,9 @@ from pipeline.model import signature_version
 from pipeline.signature import is_well_formed
 from store import bundles, changes, images
 from store.bundle_format import MALFORMED
+from store.cases import begin_era
 from store.change import COLUMNS, Change, outcome
-from store.data_folder import UNSOUND, discard_cache
+from store.data_folder import UNSOUND
 from store.database import Store, is_damage
 from store.records import KINDS
 from store.scrub import scrub
@@ -126,7 +127,7 @@ def _check_signatures(store: Store, span: list[str]) -> Iterator[str]:
         if not is_well_formed(signature):
             with store.transaction():
                 store.run("DELETE FROM signatures WHERE capture = ?", capture)
-                discard_cache(store.folder)
+                begin_era(store)
             yield f"the signature of capture {capture} was damaged, and will be computed again"
 
 

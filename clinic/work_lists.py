@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from clinic.lesions import ANSWERED
 from store.database import Store
 
 OVERDUE_DAYS = 21  # after an excision
@@ -17,8 +18,6 @@ _DECIDED = f"""FROM decisions JOIN lesions AS filed USING (id)
     JOIN lesions AS lesion ON lesion.id = filed.root {_OWNER}"""
 _OF_LESION = "captures.lesion IN (SELECT id FROM lesions WHERE root = lesion.id) AND NOT discarded"
 _CONFIRMED = "(SELECT confirmed_by FROM diagnoses WHERE id = lesion.diagnosed)"
-_ANSWERED = """EXISTS (SELECT 1 FROM diagnoses WHERE id = lesion.diagnosed
-    AND confirmed_by = 'histopathology' AND diagnoses.change IS NOT decisions.after)"""
 _LESION = "'lesion', lesion.id, patients.code, lesion.number, lesion.site"
 _CAPTURE = "'capture', captures.id, NULL, NULL, NULL, taken_at, NULL"
 _ERASED = "(SELECT id FROM erased WHERE subject)"
@@ -28,9 +27,9 @@ HELD = f"""captures.lesion IN {_ERASED} OR overview_of IN {_ERASED}
 # Each gives the fields of `Item`, most pressing first.
 _LISTS = {
     "histology": f"""SELECT {_LESION}, day, specimen {_DECIDED}
-        WHERE action = 'excise' AND NOT {_ANSWERED} ORDER BY day""",
+        WHERE action = 'excise' AND NOT {ANSWERED} ORDER BY day""",
     "due": f"""SELECT {_LESION}, day, NULL {_DECIDED}
-        WHERE action = 'follow up' AND day <= :today AND NOT {_ANSWERED}
+        WHERE action = 'follow up' AND day <= :today AND NOT {ANSWERED}
         AND NOT EXISTS (SELECT 1 FROM captures WHERE {_OF_LESION}
             AND taken_at >= max(date(decided, '+1 day'), date(day, '-{_EARLY_DAYS} days')))
         ORDER BY day""",

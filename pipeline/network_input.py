@@ -6,7 +6,7 @@ import numpy as np
 from pipeline.arrays import Image, Mask, as_bytes
 from pipeline.regions import resize, resize_mask
 
-INPUT_PIXELS = 256 * 192
+INPUT_SIZE = (256, 192)  # of a 4:3 view; others get as many pixels
 STRIDE = 32  # the network's coarsest cell, which must divide both sides
 SKIN = (215, 180, 170)  # every image's bright skin is brought to this colour
 _SKIN_QUANTILE = 0.85
@@ -15,7 +15,7 @@ _SKIN_QUANTILE = 0.85
 def network_input(image: Image, field: Mask) -> Image:
     """A hair-free view at the network's size, in the same light as every other."""
     height, width = field.shape
-    scale = (INPUT_PIXELS / (width * height)) ** 0.5
+    scale = (INPUT_SIZE[0] * INPUT_SIZE[1] / (width * height)) ** 0.5
     size = (_in_cells(width * scale), _in_cells(height * scale))
     return balance(resize(image, size), resize_mask(field, size))
 

@@ -3,6 +3,7 @@ disposable, and count only for the store, the history and the code that they cam
 
 import json
 import os
+import shutil
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -31,7 +32,8 @@ def load(store: Store) -> dict[str, Array] | None:
 def save(store: Store, arrays: Mapping[str, Array], era: tuple[str, str | None]) -> None:
     """Keep them if there is room, and unless something was erased since they were read."""
     draft = store.folder / f"{CACHE}.{random_id()}"
-    if store.free_bytes() < RESERVE + 2 * sum(array.nbytes for array in arrays.values()):
+    size = sum(array.nbytes for array in arrays.values())
+    if shutil.disk_usage(store.folder).free < RESERVE + 2 * size:
         return
     try:
         with store.lock():  # a later erasure finds the draft, and deletes it

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pipeline.model import Model, signature_version
 from store.database import Store
-from store.records import is_public_id
+from store.records import is_public_id, random_id
 
 _WITH_SIGNATURES = "cases LEFT JOIN signatures AS s ON s.capture = cases.capture AND version = ?"
 
@@ -72,6 +72,11 @@ class Revision:
 def revision(store: Store) -> Revision:
     era = (signature_version(store.model), store.setting("last_loss"))
     return Revision(era, store.value("SELECT max(turn) FROM touched") or 0)
+
+
+def begin_era(store: Store) -> None:
+    """Something was erased or lost, so no atlas that was read before may be used again."""
+    store.set_setting("last_loss", random_id())
 
 
 def touched_since(store: Store, turn: int) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from store import links
+from store.cases import begin_era
 from store.change import COLUMNS, Change, heads, outcome, sha256
 from store.database import Store
 from store.records import KINDS, Diagnosis, Erasure, Record, now, random_id
@@ -123,4 +124,4 @@ def _blank(store: Store, ids: Iterable[str]) -> None:
         for table in "images", "lacking":
             store.run(f"DELETE FROM {table} WHERE sha256 = ?1 AND {unused}", file)
     if found:
-        store.set_setting("last_loss", random_id())
+        begin_era(store)

@@ -3,8 +3,8 @@
 import hashlib
 
 from pipeline.errors import DiskFullError, NotFoundError
+from store.cases import begin_era
 from store.database import RESERVE, Store
-from store.records import random_id
 
 
 def add_image(store: Store, file: bytes, sha256: str | None = None) -> str:
@@ -52,4 +52,4 @@ def receive(store: Store, sha256: str, file: bytes | None) -> None:
 def _differs(store: Store, sha256: str) -> None:
     holders = "SELECT bundle FROM bundled JOIN changes ON changes.rowid = change WHERE file = ?"
     store.run(f"UPDATE bundles SET state = NULL WHERE id IN ({holders})", sha256)
-    store.set_setting("last_loss", random_id())
+    begin_era(store)

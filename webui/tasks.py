@@ -34,10 +34,9 @@ def start_on_stick(
 @passive
 def news() -> ResponseReturnValue:
     task = daemon().tasks.latest
-    return jsonify(
-        state=[list(daemon().sticks.mounted()), daemon().tasks.busy],
-        progress=task and task.progress,
-    )
+    done, total = task.progress if task else (0, 0)
+    sticks = list(daemon().sticks.mounted())
+    return jsonify(sticks=sticks, busy=daemon().tasks.busy, done=done, total=total)
 
 
 @pages.get("/task")

@@ -10,17 +10,17 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.arrays import Image, Mask
+
 SIDE = 450
 SQUARE = (SIDE, SIDE)
 
-Image = NDArray[np.uint8]
-Mask = NDArray[np.bool_]
 Map = NDArray[np.float32]
 Shape = tuple[int, int]  # (height, width)
-Rng = np.random.Generator
+Chance = np.random.Generator
 
 
-def stream(seed: int, purpose: str) -> Rng:
+def stream(seed: int, purpose: str) -> Chance:
     """Random numbers of one purpose's own, so that one option never disturbs another."""
     if seed < 0:
         raise ValueError(f"seed must not be negative, got {seed}")
@@ -41,7 +41,7 @@ def blur(values: Map, sigma: float) -> Map:
     return as_map(cv2.GaussianBlur(values, (0, 0), sigma)) if sigma > 0 else values
 
 
-def resize(values: Map, shape: Shape) -> Map:
+def to_shape(values: Map, shape: Shape) -> Map:
     method = cv2.INTER_AREA if shape[0] < values.shape[0] else cv2.INTER_CUBIC
     return as_map(cv2.resize(values, shape[::-1], interpolation=method))
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from device.simulator.canvas import SIDE, Image, Map, Mask, Shape, as_map, stream, to_image
+from device.simulator.canvas import SIDE, Map, Shape, as_map, stream, to_image
 from device.simulator.strokes import Stroke, draw, wander
+from pipeline.arrays import Image, Mask
 
 # Fainter shade than this (about 12 grey levels on skin) is left out, so that the mask hugs the
 # hair and yet every pixel outside it is untouched.
@@ -24,16 +25,18 @@ def hair_coverage(seed: int, hairs: int, shape: Shape, *, defocus: float = 0.0) 
     """How much of each pixel is hidden by hair, from 0 to 1."""
     if hairs < 0:
         raise ValueError(f"hairs must not be negative, got {hairs}")
-    rng = stream(seed, "hair")
+    chance = stream(seed, "hair")
     zoom = min(shape) / SIDE
-    grain = rng.uniform(0, 2 * np.pi)  # Body hair mostly lies one way.
+    grain = chance.uniform(0, 2 * np.pi)  # Body hair mostly lies one way.
     strokes = []
     for _ in range(hairs):
-        length = rng.uniform(220, 650)
-        path = wander(rng, 0, rng.normal(grain, 0.7), length, bend=0.8, wiggle=0.015)
-        y, x = rng.uniform(0.08, 0.92, 2) * shape / zoom
+        length = chance.uniform(220, 650)
+        path = wander(chance, 0, chance.normal(grain, 0.7), length, bend=0.8, wiggle=0.015)
+        y, x = chance.uniform(0.08, 0.92, 2) * shape / zoom
         path += complex(x, y) - path[len(path) // 2]
-        strokes.append(Stroke(path, width=rng.uniform(1.2, 3.0), strength=rng.uniform(0.55, 1)))
+        strokes.append(
+            Stroke(path, width=chance.uniform(1.2, 3.0), strength=chance.uniform(0.55, 1))
+        )
     return draw(strokes, shape, softness=float(np.hypot(_SOFTNESS, defocus)), zoom=zoom)
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from device.simulator import melanocytic, nonmelanocytic
-from device.simulator.canvas import Map, Mask, Rng, stream
+from device.simulator.canvas import Chance, Map, stream
 from device.simulator.outline import Outline
 from device.simulator.tissue import Tissue, reflectance
+from pipeline.arrays import Mask
 
-_PAINTERS: dict[str, Callable[[Rng], tuple[Outline, Tissue]]] = {
+_PAINTERS: dict[str, Callable[[Chance], tuple[Outline, Tissue]]] = {
     "nevus": melanocytic.nevus,
     "melanoma": melanocytic.melanoma,
     "basal cell carcinoma": nonmelanocytic.basal_cell_carcinoma,
@@ -23,5 +24,5 @@ def lesion(seed: int, diagnosis: str) -> tuple[Map, Mask]:
     """A lesion's reflectance and true mask, on the square in the middle of the canvas."""
     if diagnosis not in _PAINTERS:
         raise ValueError(f"diagnosis must be one of {', '.join(DIAGNOSES)}; got {diagnosis!r}")
-    shape, tissue = _PAINTERS[diagnosis](stream(seed, diagnosis))
-    return reflectance(tissue), shape.mask
+    edge, tissue = _PAINTERS[diagnosis](stream(seed, diagnosis))
+    return reflectance(tissue), edge.mask

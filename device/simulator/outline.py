@@ -5,18 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from device.simulator.canvas import (
-    SIDE,
-    SQUARE,
-    Map,
-    Mask,
-    Rng,
-    blur,
-    distance_inside,
-    offsets,
-    ramp,
-)
+from device.simulator.canvas import SIDE, SQUARE, Chance, Map, blur, distance_inside, offsets, ramp
 from device.simulator.textures import noise
+from pipeline.arrays import Mask
 
 _REACH = 0.43 * SIDE  # Leaves room for the fading edge inside the square and any round field.
 
@@ -31,27 +22,27 @@ class Outline:
         """1 inside and 0 outside, passing a half on the border over `fade` pixels either way."""
         return ramp(self.depth, -fade, fade)
 
-    def point(self, rng: Rng, shallowest: float, deepest: float) -> complex:
+    def point(self, chance: Chance, shallowest: float, deepest: float) -> complex:
         """A random place whose `core` is in the given range, as x + iy."""
         band = np.flatnonzero((self.core >= shallowest) & (self.core <= deepest))
-        y, x = divmod(int(rng.choice(band)), SIDE)
+        y, x = divmod(int(chance.choice(band)), SIDE)
         return complex(x, y)
 
 
-def outline(rng: Rng, *, radius: float, lobing: float, fraying: float) -> Outline:
+def outline(chance: Chance, *, radius: float, lobing: float, fraying: float) -> Outline:
     """An oval near the centre, without holes.
 
     `lobing` (a share of the radius) makes it asymmetric; `fraying` (pixels) roughens its border.
     """
     x, y = offsets(SQUARE)
-    shift = complex(*rng.uniform(-18, 18, 2))
-    turned = (x + 1j * y - shift) * complex(np.exp(1j * rng.uniform(0, np.pi)))
-    stretch = rng.uniform(1.02, 1.25)
+    shift = complex(*chance.uniform(-18, 18, 2))
+    turned = (x + 1j * y - shift) * complex(np.exp(1j * chance.uniform(0, np.pi)))
+    stretch = chance.uniform(1.02, 1.25)
     level = radius - np.hypot(turned.real / stretch, turned.imag * stretch)
-    level += lobing * radius * np.tanh(noise(rng, 0.9 * radius, octaves=2) / 2) * 2
+    level += lobing * radius * np.tanh(noise(chance, 0.9 * radius, octaves=2) / 2) * 2
     # A soft minimum, since a hard one would leave a compass-drawn arc on a large lesion.
     level = -12 * np.logaddexp(-level / 12, (np.hypot(x, y) - _REACH + 2 * fraying) / 12)
-    level += fraying * np.clip(noise(rng, 30, octaves=3), -2, 2)
+    level += fraying * np.clip(noise(chance, 30, octaves=3), -2, 2)
     contours, _ = cv2.findContours(
         (level > 0).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from device.simulator.canvas import SIDE, Image, Map, Mask, Shape, ramp, resize, stream, to_image
+from device.simulator.canvas import SIDE, Map, Shape, ramp, stream, to_image, to_shape
 from device.simulator.hair import hair_coverage, shade
 from device.simulator.lesions import lesion
 from device.simulator.optics import photograph
 from device.simulator.skin import skin
+from pipeline.arrays import Image, Mask
 
 _GREATEST_ASPECT = 4  # Bounds the canvas, and so the time and memory that an image takes.
 
@@ -50,7 +51,7 @@ def simulate(
     mask = np.zeros(canvas, np.float32)
     mask[square] = inside
     image, hair, field = _view(light, seed, size, hairs, round_field, defocus)
-    return SimulatedLesion(image, resize(mask, size[::-1]) > 0.5, hair, field, diagnosis)
+    return SimulatedLesion(image, to_shape(mask, size[::-1]) > 0.5, hair, field, diagnosis)
 
 
 def bare_skin(
@@ -74,8 +75,8 @@ def _view(
     """The image at its final size, with its hair and field masks."""
     shape = size[::-1]
     recorded, opening = photograph(light, seed, round_field=round_field, defocus=defocus)
-    opening = resize(opening, shape)
+    opening = to_shape(opening, shape)
     # Hair goes on after resizing, which would otherwise smear it beyond its mask.
     coverage = hair_coverage(seed, hairs, shape, defocus=defocus) * ramp(opening, 0.5, 0.9)
-    image, hair = shade(to_image(resize(recorded, shape)), coverage)
+    image, hair = shade(to_image(to_shape(recorded, shape)), coverage)
     return image, hair, opening > 0.5

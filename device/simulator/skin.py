@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from device.simulator.canvas import Map, Rng, Shape, as_map, ramp
+from device.simulator.canvas import Chance, Map, Shape, as_map, ramp
 from device.simulator.strokes import Stroke, branch, draw, wander
 from device.simulator.textures import noise
 from device.simulator.tissue import absorb
@@ -22,43 +22,48 @@ _TONES = as_map(
 )
 
 
-def skin(rng: Rng, shape: Shape) -> Map:
+def skin(chance: Chance, shape: Shape) -> Map:
     """A patch of skin in RGB grey levels, (H, W, 3)."""
     # Tone and traits are drawn first, so that they do not depend on the shape.
-    tone = as_map(rng.dirichlet(np.full(len(_TONES), 0.2)) @ _TONES)
-    sun_damage, flush, furrowing = rng.uniform(0.2, 1, 3).tolist()
-    freckles = ramp(noise(rng, 36, octaves=4, gain=0.7, shape=shape), 0.5, 3.2)
+    tone = as_map(chance.dirichlet(np.full(len(_TONES), 0.2)) @ _TONES)
+    sun_damage, flush, furrowing = chance.uniform(0.2, 1, 3).tolist()
+    freckles = ramp(noise(chance, 36, octaves=4, gain=0.7, shape=shape), 0.5, 3.2)
     melanin = (
-        0.025 * noise(rng, 220, octaves=7, gain=0.8, shape=shape)
-        + 0.012 * noise(rng, 5, octaves=2, gain=0.9, shape=shape)
+        0.025 * noise(chance, 220, octaves=7, gain=0.8, shape=shape)
+        + 0.012 * noise(chance, 5, octaves=2, gain=0.9, shape=shape)
         + 0.13 * sun_damage**3 * freckles
-        - 0.09 * furrowing * _furrows(rng, shape)
+        - 0.09 * furrowing * _furrows(chance, shape)
     )
     blood = flush * (
-        0.04 * noise(rng, 130, octaves=6, gain=0.8, shape=shape) + 0.2 * _vessels(rng, shape)
+        0.04 * noise(chance, 130, octaves=6, gain=0.8, shape=shape) + 0.2 * _vessels(chance, shape)
     )
     return as_map(cv2.transform(absorb(melanin, np.zeros_like(melanin), blood), np.diag(tone)))
 
 
-def _anywhere(rng: Rng, shape: Shape) -> complex:
-    return complex(rng.uniform(0, shape[1]), rng.uniform(0, shape[0]))
+def _anywhere(chance: Chance, shape: Shape) -> complex:
+    return complex(chance.uniform(0, shape[1]), chance.uniform(0, shape[0]))
 
 
-def _furrows(rng: Rng, shape: Shape) -> Map:
+def _furrows(chance: Chance, shape: Shape) -> Map:
     """Skin markings: two families of fine lines that cross in diamonds."""
-    headings = rng.uniform(0, np.pi) + np.array([0, rng.uniform(0.7, 1.4)])
+    headings = chance.uniform(0, np.pi) + np.array([0, chance.uniform(0.7, 1.4)])
     strokes = []
-    for heading in rng.normal(np.repeat(headings, (55, 30)), 0.12):
+    for heading in chance.normal(np.repeat(headings, (55, 30)), 0.12):
         path = wander(
-            rng, _anywhere(rng, shape), heading, rng.uniform(40, 150), bend=0.2, wiggle=0.12
+            chance,
+            _anywhere(chance, shape),
+            heading,
+            chance.uniform(40, 150),
+            bend=0.2,
+            wiggle=0.12,
         )
-        strokes.append(Stroke(path, width=2, strength=rng.uniform(0.3, 1)))
+        strokes.append(Stroke(path, width=2, strength=chance.uniform(0.3, 1)))
     return draw(strokes, shape, softness=1.1)
 
 
-def _vessels(rng: Rng, shape: Shape) -> Map:
+def _vessels(chance: Chance, shape: Shape) -> Map:
     """The dermal plexus, out of focus beneath the epidermis."""
     strokes = []
-    for heading in rng.uniform(0, 2 * np.pi, 9):
-        strokes += branch(rng, _anywhere(rng, shape), heading, rng.uniform(50, 130), 1.8)
+    for heading in chance.uniform(0, 2 * np.pi, 9):
+        strokes += branch(chance, _anywhere(chance, shape), heading, chance.uniform(50, 130), 1.8)
     return draw(strokes, shape, softness=1.4)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from device.simulator.canvas import Map, Rng, Shape, as_map, blur
+from device.simulator.canvas import Chance, Map, Shape, as_map, blur
 
 # OpenCV's own anti-aliasing fattens a polygon by a pixel, which is all of a fine tip's width.
 _SUPERSAMPLING = 2
@@ -25,25 +25,27 @@ class Stroke:
 
 
 def wander(
-    rng: Rng, start: complex, heading: float, length: float, *, bend: float, wiggle: float
+    chance: Chance, start: complex, heading: float, length: float, *, bend: float, wiggle: float
 ) -> Path:
     """A path that turns steadily by about `bend` radians in all, and by `wiggle` at each step."""
     along = np.linspace(0, 1, _POINTS)
-    turn = bend * (rng.normal() * along + rng.normal() * along * (1 - along) * 2)
-    tremor = np.convolve(rng.normal(0, wiggle, _POINTS), (0.5, 1, 0.5), "same")
+    turn = bend * (chance.normal() * along + chance.normal() * along * (1 - along) * 2)
+    tremor = np.convolve(chance.normal(0, wiggle, _POINTS), (0.5, 1, 0.5), "same")
     steps = np.exp(1j * (heading + turn + tremor)) * length / _POINTS
     return np.asarray(start + np.cumsum(steps), np.complex128)
 
 
-def branch(rng: Rng, start: complex, heading: float, length: float, width: float) -> list[Stroke]:
+def branch(
+    chance: Chance, start: complex, heading: float, length: float, width: float
+) -> list[Stroke]:
     """A vessel that forks into ever finer ones until they are too thin to see."""
-    path = wander(rng, start, heading, length, bend=0.6, wiggle=0.4)
+    path = wander(chance, start, heading, length, bend=0.6, wiggle=0.4)
     tree = [Stroke(path, width, min(1.0, 0.3 + 0.25 * width))]
     if width > 1:
-        for side in (-1, 1, rng.choice((-1, 1))):
-            fork = complex(path[rng.integers(_POINTS // 5, _POINTS * 4 // 5)])
-            away = heading + side * rng.uniform(0.5, 1.2)
-            tree += branch(rng, fork, away, length * rng.uniform(0.3, 0.6), width * 0.52)
+        for side in (-1, 1, chance.choice((-1, 1))):
+            fork = complex(path[chance.integers(_POINTS // 5, _POINTS * 4 // 5)])
+            away = heading + side * chance.uniform(0.5, 1.2)
+            tree += branch(chance, fork, away, length * chance.uniform(0.3, 0.6), width * 0.52)
     return tree
 
 

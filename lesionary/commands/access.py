@@ -69,15 +69,16 @@ def key(data: Path) -> None:
 
 @key.command()
 @click.argument("file", type=PATH)
+@click.option("--yes", is_flag=True, help="Replace an earlier key without asking.")
 @click.pass_obj
-def new(data: Path, file: Path) -> None:
+def new(data: Path, file: Path, yes: bool) -> None:
     """Make a key, adopt it, and write its recovery code to FILE."""
     from clinic.audit import CONSOLE
     from clinic.key_files import new_key_file
     from clinic.recovery import has_key
 
     with open_or_make(data) as store:
-        if has_key(store) and sys.stdin.isatty():
+        if has_key(store) and sys.stdin.isatty() and not yes:
             click.confirm("Replace this device's key, for good?", abort=True, err=True)
         replaced = new_key_file(store, file, CONSOLE)
     say(f"The recovery code is in {file}. Keep it on paper, and never on a stick.")

@@ -11,6 +11,7 @@ from lesionary.settings import PORT
 from lesionary.stores import open_existing
 from lesionary.terminal import harmless, json_option, progress, say, say_json
 from pipeline.errors import DamagedStoreError
+from store.data_folder import has_store
 
 
 @click.command()
@@ -23,6 +24,8 @@ def verify(data: Path, share: bool, set_aside: bool, as_json: bool) -> None:
     from clinic.verify import Findings, verify
     from store import damage
 
+    if not has_store(data):
+        raise click.ClickException(harmless(f"There is no store in {data}"))
     try:
         with open_existing(data) as store, progress("Verifying") as report:
             found = verify(store, report, share=share)

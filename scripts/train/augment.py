@@ -5,6 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pipeline.arrays import Array, Image
+from pipeline.codec import decode, encode_jpeg
 from pipeline.network_input import balance
 from scripts.train.examples import Example
 
@@ -93,8 +94,7 @@ def _lens(image: Image, chance: Generator) -> Image:
     curve = 255 * np.linspace(0, 1, 256) ** np.exp(chance.normal(0, 0.12))
     image = cv2.LUT(image, np.rint(curve).astype(np.uint8))
     if chance.random() < 0.2:
-        quality = [cv2.IMWRITE_JPEG_QUALITY, int(chance.integers(60, 95))]
-        image = np.asarray(cv2.imdecode(cv2.imencode(".jpg", image, quality)[1], cv2.IMREAD_COLOR))
+        image = decode(encode_jpeg(image, quality=int(chance.integers(60, 95)))).image
     return image
 
 

@@ -12,18 +12,22 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from pipeline.arrays import Array
+from pipeline.network_input import INPUT_SIZE
 from scripts.train.augment import augment
 from scripts.train.examples import Example
 from scripts.train.model import Network
 
 _PAIRS = 16  # lesions in a step, each seen twice
 _RATE = 6e-4
-_SIZES = ((192, 160), (256, 192))  # most epochs are small, which is faster; the last are full size
+_SIZES = ((192, 160), INPUT_SIZE)  # most epochs are small, which is faster; the last are full size
 _SMALL_SHARE = 0.6
 _OTHER_PHOTOGRAPH = 0.3  # how often a lesion's second view comes from another of its images
 # A network that learns its cases by heart files every one among its own kind, and a hard melanoma
 # then has only nevi to meet. So this much of each target is what it thought of the case before.
 _OPINION = 0.6
+# What each loss counts for beside the diagnosis. The first is two views' difference in class.
+_STEADINESS, _BORDER, _LIKENESS = 0.15, 2.0, 0.5
+_TEMPERATURE = 0.2  # of the cosines among which a view picks its twin
 
 
 def fit(examples: list[Example], classes: list[str], epochs: int, seed: int, work: Path) -> Network:
@@ -124,7 +128,7 @@ def _losses(
         logits, features = network(images)
     scores = network.classify(features.float())
     diagnosis = functional.cross_entropy(scores, targets)
-    diagnosis = diagnosis + 0.15 * functional.mse_loss(scores[:_PAIRS], scores[_PAIRS:])
+    diagnosis = diagnosis + _STEADINESS * functional.mse_loss(scores[:_PAIRS], scores[_PAIRS:])
 
     drawn = torch.tensor([example.mask is not None for example in batch]).float()
     truth = functional.avg_pool2d(masks[:, None].float(), 4)
@@ -132,10 +136,14 @@ def _losses(
     both, either = (found * truth).sum((1, 2, 3)), (found + truth).sum((1, 2, 3))
     wrong = functional.binary_cross_entropy_with_logits(logits, truth, reduction="none")
     each = wrong.mean((1, 2, 3)) + 1 - (both + 1) / (either - both + 1)
-    border = 2.0 * (each * drawn).sum() / drawn.sum().clamp(min=1)
+    border = _BORDER * (each * drawn).sum() / drawn.sum().clamp(min=1)
 
     # Each view must pick out its twin, which keeps what a lesion looks like beside its class.
     unit = functional.normalize(network.project(features.float()))
-    similarity = (unit @ unit.T / 0.2).masked_fill(torch.eye(len(batch), dtype=torch.bool), -1e4)
-    likeness = 0.5 * functional.cross_entropy(similarity, torch.arange(len(batch)).roll(_PAIRS))
+    similarity = (unit @ unit.T / _TEMPERATURE).masked_fill(
+        torch.eye(len(batch), dtype=torch.bool), -1e4
+    )
+    likeness = _LIKENESS * functional.cross_entropy(
+        similarity, torch.arange(len(batch)).roll(_PAIRS)
+    )
     return torch.stack([diagnosis, border, likeness]), scores

@@ -12,9 +12,9 @@ _MEAN, _SPREAD = torch.tensor([[124, 116, 104], [58.4, 57.1, 57.4]])  # as in it
 
 
 class Network(nn.Module):
-    def __init__(self, classes: int, *, pretrained: bool = True) -> None:
+    def __init__(self, classes: int) -> None:
         super().__init__()
-        backbone = timm.create_model(BACKBONE, pretrained=pretrained, drop_path_rate=0.2)
+        backbone = timm.create_model(BACKBONE, pretrained=True, drop_path_rate=0.2)
         self.stem, self.stages = backbone.stem, backbone.stages
         widths = [stage["num_chs"] for stage in backbone.feature_info][1:]
         self.sideways = nn.ModuleList(_normed(width, _DECODER_WIDTH, 1) for width in widths)

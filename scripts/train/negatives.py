@@ -14,6 +14,8 @@ from scripts.train.examples import Example
 
 _SIZE = (320, 240)
 
+_LEAST_REACH = 38  # pixels of clear skin around a point, for a crop there to be worth enlarging
+
 
 def skin_beside(example: Example, chance: Generator) -> Image | None:
     """Real skin well clear of a drawn border, enlarged or mirrored to fill a frame."""
@@ -22,7 +24,7 @@ def skin_beside(example: Example, chance: Generator) -> Image | None:
     clear = as_bytes((example.mask == 0) & (example.field == 255))
     room = cv2.distanceTransform(np.pad(clear, 1), cv2.DIST_C, 3)[1:-1, 1:-1]
     reach = int(room.max()) - 6
-    if reach < 38:
+    if reach < _LEAST_REACH:
         return None
     y, x = np.unravel_index(room.argmax(), room.shape)
     patch = example.image[y - reach : y + reach, x - reach : x + reach]

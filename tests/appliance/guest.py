@@ -111,12 +111,12 @@ def task(path, **fields):
 
 
 def finished():
-    wait(lambda: not json.loads(page.get("/sticks/news.json"))["state"][1], 3000)
+    wait(lambda: not json.loads(page.get("/sticks/news.json"))["busy"], 3000)
     return page.get("/sticks/task")
 
 
 def stick():
-    return wait(lambda: json.loads(page.get("/sticks/news.json"))["state"][0])[0]
+    return wait(lambda: json.loads(page.get("/sticks/news.json"))["sticks"])[0]
 
 
 def keep_writing(lesion):

@@ -24,6 +24,7 @@ def test_the_arm64_package_finds_the_same_ten_under_emulation(package, tmp_path)
     root = WORK / "arm64"
     if not (root / "proc/cpuinfo").exists():
         shutil.rmtree(root, ignore_errors=True)
+        WORK.mkdir(parents=True, exist_ok=True)
         options = ("--variant=extract", "--arch=arm64", "--include=python3,libstdc++6,tzdata")
         run("mmdebstrap", "--quiet", *options, "trixie", root)
         for name in {"lib", "bin"} - {path.name for path in root.iterdir()}:

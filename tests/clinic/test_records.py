@@ -215,14 +215,26 @@ def test_no_histology_answers_an_excision_that_is_still_to_come(store):
         confirm(store, fresh, "melanoma")
     confirm(store, biopsied, "other")
     assert listed(store, "histology") == [fresh.lesion, biopsied.lesion]
-    assert decisions.earlier_decisions(store, biopsied.lesion) == []
+    diagnoses.settle(store, biopsied.lesion, ("other", "uncertain"), DOCTOR)
+    assert listed(store, "histology") == [fresh.lesion, biopsied.lesion]
+    assert len(changes.history(store, Decision, biopsied.lesion)) == 1  # so no sync undoes another
 
 
-def test_a_diagnosis_does_not_cover_the_next_mole_filed_by_mistake(store):
-    first = photograph_of(store, as_file(simulate(5).image), add_patient(store))
-    retake, _ = (
-        photograph_of(store, as_file(simulate(seed).image, "JPEG"), lesion=first.lesion)
-        for seed in (5, 6)
-    )
-    chart = lesions.chart(store, first.lesion)
-    assert diagnoses.usual_cover(Pictures(store), chart) == {first.id, retake.id}
+def test_correcting_a_biopsys_report_before_the_wide_excision_does_not_cover_the_scar(store):
+    old = days_ago(store, photograph_of(store, photograph(1)[0], add_patient(store)), 30)
+    confirm(store, old, "melanoma")
+    photograph_of(store, photograph(2)[0], lesion=old.lesion)
+    decisions.decide(store, old.lesion, "excise", day(9), "", DOCTOR)
+    assert diagnoses.usual_cover(Pictures(store), lesions.chart(store, old.lesion)) == {old.id}
+
+
+@pytest.mark.parametrize(
+    ("seeds", "covered"), [((5, 5, 6), {0, 1}), ((6, 5, 5), {1, 2}), ((5, 6), set())]
+)
+def test_a_diagnosis_does_not_cover_another_mole_filed_by_mistake(store, seeds, covered):
+    patient, taken = add_patient(store), []
+    for seed in seeds:
+        file, lesion = as_file(simulate(seed).image, "JPEG"), taken[0].lesion if taken else None
+        taken.append(photograph_of(store, file, patient, lesion))
+    chart = lesions.chart(store, taken[0].lesion)
+    assert diagnoses.usual_cover(Pictures(store), chart) == {taken[n].id for n in covered}

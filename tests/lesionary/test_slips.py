@@ -16,7 +16,7 @@ def test_a_mistyped_data_folder_is_named_and_not_created(tmp_path, monkeypatch, 
     (tmp_path / "a.jpg").write_bytes(photograph(1)[0])
     result = CliRunner().invoke(main, ["--data", "typo", *command.split()])
     assert "There is no store in typo" in result.stderr
-    assert not (tmp_path / "typo").exists()
+    assert (result.exit_code, (tmp_path / "typo").exists()) == (command != "refit", False)
 
 
 def test_sync_refuses_the_wrong_folder_and_says_when_it_restored_nothing(run, store, tmp_path):
@@ -32,6 +32,15 @@ def test_a_starter_stick_is_imported_from_its_top(run, store, tmp_path, place):
     (stick := tmp_path / "stick").mkdir()
     run(store, "starter", stick, make_collection(tmp_path / "set", range(2)), "--licence", "CC-0")
     assert "2 added" in run(store, "import", stick / place).stdout
+
+
+def test_a_starter_atlas_does_not_hide_the_diagnosis_folders_beside_it(run, store, tmp_path):
+    (tmp_path / "stick/nevus").mkdir(parents=True)
+    (tmp_path / "stick/nevus/own.jpg").write_bytes(photograph(9)[0])
+    folder = make_collection(tmp_path / "set", range(2))
+    run(store, "starter", tmp_path / "stick", folder, "--licence", "CC-0")
+    run(store, "import", tmp_path / "stick")
+    assert store.column("SELECT name FROM cases") == ["own.jpg"]
 
 
 def test_an_import_one_folder_off_names_the_right_one(run, store, tmp_path):

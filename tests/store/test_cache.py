@@ -9,9 +9,11 @@ from hypothesis.extra import numpy as arrays
 from clinic import captures, erasure
 from clinic.search import search
 from clinic.signatures import load_atlas
+from clinic.verify import verify
+from pipeline.signature import is_well_formed
 from pipeline.weights import shipped
 from store import atlas as atlas_module
-from store import cache, database
+from store import cache
 from store.array_file import map_arrays, write_arrays
 from store.atlas import Atlas
 from store.data_folder import CACHE, STORE
@@ -94,8 +96,20 @@ def test_an_erasure_takes_the_cache_with_it_even_while_that_is_being_made(stocke
     assert not list(stocked.folder.glob(f"{CACHE}*"))
 
 
+def test_a_signature_that_a_check_has_thrown_out_does_not_live_on_in_the_cache(stocked):
+    stocked.db.execute(
+        "UPDATE signatures SET signature = CAST(signature || 'xx' AS BLOB) WHERE rowid = 3"
+    )
+    stale = load_atlas(stocked)
+    assert verify(stocked).problems
+    stale.cache(stocked)
+    index = load_atlas(stocked).index
+    assert all(is_well_formed(index.signature(row)) for row in range(len(index)))
+
+
 def test_the_cache_never_takes_the_last_of_the_disk(stocked, monkeypatch):
-    monkeypatch.setattr(stocked, "free_bytes", lambda: database.RESERVE + 1000)
+    monkeypatch.setattr(cache, "RESERVE", shutil.disk_usage(stocked.folder).total)
+    monkeypatch.setattr(stocked, "free_bytes", lambda: 10**18)  # as if SQLite had free pages
     assert load_atlas(stocked).size == 40
     assert not (stocked.folder / CACHE).exists()
 

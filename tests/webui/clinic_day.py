@@ -130,7 +130,8 @@ def _histology(hand):
     hand.inspect("lists")
     hand.tap("Diagnosis")
     hand.tap("Melanoma")
-    page.locator(".card:not(:has(:checked))").tap()  # its border is unlike the drawn one
+    for _ in range(2):  # their borders differ, so neither is ticked
+        page.locator(".card:not(:has(:checked))").first.tap()
     hand.inspect("diagnosis")
     expect(page.locator("[name=subtype]")).to_be_in_viewport()
     hand.tap("Save")

@@ -1,8 +1,8 @@
 // A tap on the body marks the place and chooses its site, which the buttons can overrule.
 
-const SIDE = 200; // of the map's view box
 const NEAR = [0, 3, 6, 9]; // a gloved finger may land this far beside a limb
 const map = document.querySelector(".map");
+const SIDE = map.viewBox.baseVal.width;
 const { elements } = document.querySelector("#form");
 
 function regionNear(point) {

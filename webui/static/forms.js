@@ -3,13 +3,11 @@
 const token = document.querySelector("meta[name=csrf-token]").content;
 const refusal = document.querySelector("#refusal");
 const dialog = document.querySelector("dialog");
-const TOUCH_EVERY_MS = 20_000;
 let edited = false;
-let touched = Date.now();
 
 export const hasEdits = () => edited;
 
-function post(url, body) {
+export function post(url, body) {
   return fetch(url, { method: "POST", body, headers: { "X-CSRFToken": token, "X-Page": "1" } });
 }
 
@@ -55,13 +53,4 @@ addEventListener("click", ({ target }) => {
   if (target === refusal) refusal.hidden = true;
   if (target.matches("dialog button")) dialog.close(target.value);
   if (target.dataset.fill) target.form.elements[target.dataset.fill].value = target.value;
-});
-document.querySelector(".sign-in")?.addEventListener("refused", ({ target }) => (target.elements.pin.value = ""));
-
-// Typing and zooming ask nothing of the daemon, but they put off the lock too.
-addEventListener("pointerdown", () => {
-  if ("signedIn" in document.body.dataset && Date.now() - touched > TOUCH_EVERY_MS) {
-    touched = Date.now();
-    post("/touch").catch(() => {});
-  }
 });

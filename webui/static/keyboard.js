@@ -57,7 +57,7 @@ function done() {
   const fields = [...form.querySelectorAll("[data-keys]")].filter((each) => each.offsetParent);
   const next = fields.slice(fields.indexOf(field) + 1).find((each) => !each.value);
   if (next) return next.focus();
-  if (form.matches(".sign-in") || (form.id === "form" && form.elements.length === 1)) return form.requestSubmit();
+  if ("sendWhenDone" in form.dataset || (form.id === "form" && form.elements.length === 1)) return form.requestSubmit();
   field.blur();
   show(null);
 }
@@ -86,7 +86,6 @@ addEventListener("click", () => {
   if (focused.dataset.keys && focused !== field) show(focused);
 });
 addEventListener("focusin", ({ target }) => target.dataset.keys && !tapping && show(target));
-document.querySelector(".sign-in")?.addEventListener("change", ({ currentTarget }) => currentTarget.elements.pin.focus());
 const first = document.querySelector("[autofocus]");
 if (first) {
   first.setSelectionRange(first.value.length, first.value.length);

@@ -1,6 +1,7 @@
 // What every page does: post its forms, show a keyboard, and follow the daemon.
 import "./events.js";
 import "./forms.js";
+import "./idle.js";
 import "./keyboard.js";
 
 // A page from the browser's memory could show a patient after the screen has locked.

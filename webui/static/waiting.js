@@ -6,9 +6,9 @@ const bar = document.querySelector("[data-busy]");
 async function watch(known) {
   const news = await fetch("/sticks/news.json").then((reply) => reply.json()).catch(() => null);
   if (news) {
-    const state = JSON.stringify(news.state);
-    if ((known && state !== known) || (bar && !news.state[1])) return location.reload();
-    if (bar && news.progress[1]) [bar.max, bar.value] = [news.progress[1], news.progress[0]];
+    const state = JSON.stringify([news.sticks, news.busy]);
+    if ((known && state !== known) || (bar && !news.busy)) return location.reload();
+    if (bar && news.total) [bar.max, bar.value] = [news.total, news.done];
     known = state;
   }
   setTimeout(watch, EVERY_MS, known);
