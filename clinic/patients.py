@@ -30,8 +30,10 @@ def merged_into(store: Store, patient: str) -> list[Patient]:
 
 
 def namesakes(store: Store, patient: Patient) -> list[Patient]:
-    """Others with the same code, which another device made."""
-    return store.select(Patient, "code = ? AND root = id AND id != ?", patient.code, patient.id)
+    """Others whom another device gave one of this patient's codes, merged ones included."""
+    where = """id != ?1 AND id IN (SELECT root FROM patients
+        WHERE code IN (SELECT code FROM patients WHERE root = ?1))"""
+    return store.select(Patient, where, patient.id)
 
 
 def find(store: Store, text: str) -> list[Listed]:

@@ -39,8 +39,8 @@ _LISTS = {
         WHERE followed_from NOT NULL AND {_CONFIRMED} IS NULL AND NOT EXISTS (
             SELECT 1 FROM lesions JOIN decisions USING (id)
             WHERE root = lesion.id AND +action = 'excise') ORDER BY followed_from""",
-    "conflicts": f"""SELECT 'patient', min(id), code, NULL, NULL, NULL, NULL FROM patients
-            WHERE root = id GROUP BY code HAVING count(*) > 1
+    "conflicts": f"""SELECT 'patient', min(root), code, NULL, NULL, NULL, NULL FROM patients
+            GROUP BY code HAVING min(root) != max(root)
         UNION ALL SELECT {_LESION}, NULL, NULL FROM lesions AS lesion {_OWNER} WHERE disputed
         UNION ALL SELECT 'imported', id, source_id, NULL, site, NULL, NULL FROM lesions
             WHERE disputed AND patient IS NULL

@@ -92,6 +92,17 @@ def test_one_code_made_twice_is_a_conflict_until_merged(rooms):
     assert patients.root(a, first) == patients.root(b, second)
 
 
+def test_a_code_that_was_merged_away_still_conflicts_with_another_rooms(rooms):
+    a, b, stick = rooms
+    kept, other = add_patient(a, "B2"), add_patient(b)
+    patients.merge(a, add_patient(a), kept, DOCTOR)
+    assert carry(stick, a, b, a).conflicts == 1
+    for own, rival in (kept, other), (other, kept):
+        assert [each.id for each in patients.namesakes(a, patients.root(a, own))] == [rival]
+    patients.save(b, other, "C3", "", "", DOCTOR)
+    assert carry(stick, b, a).conflicts == 0
+
+
 def test_an_import_made_twice_is_one_and_signatures_and_weights_travel(
     rooms, tmp_path, monkeypatch
 ):
