@@ -1,5 +1,6 @@
 """What is to be done with a lesion: excise, follow up, or nothing."""
 
+from dataclasses import replace
 from datetime import date
 
 from clinic import entries
@@ -24,7 +25,9 @@ def decide(
     with store.transaction():
         was = chart(store, lesion)
         lesion, old, on = was.lesion.id, was.decision, when.isoformat() if when else None
-        if action == FOLLOW_UP and was.awaits_histology and old and (old.day or "") <= str(today):
+        specimens = {specimen, old and old.specimen} - {"", None}
+        is_another = action == EXCISE and old and old.day != on and len(specimens) == 2
+        if is_done(was) and (action == FOLLOW_UP or is_another):
             raise RecordError(
                 "its histology is awaited: enter it, or choose No action if it was never excised"
             )
@@ -47,11 +50,17 @@ def is_planned(chart: Chart) -> bool:
     return bool(day and day > date.today().isoformat())
 
 
-def earlier_decisions(store: Store, lesion: str) -> list[Decision]:
-    """Latest first."""
-    members = store.column(f"SELECT id FROM {GROUP}", lesion)
-    past = (c.record for x in members for c in reversed(changes.history(store, Decision, x)[:-1]))
-    return [each for each in past if isinstance(each, Decision)]
+def is_done(chart: Chart) -> bool:
+    """Whether an excision has been done, and its histology is awaited."""
+    return chart.awaits_histology and not is_planned(chart)
+
+
+def earlier_decisions(store: Store, chart: Chart) -> list[Decision]:
+    """Latest first, with those of merged parts that gave way."""
+    members = store.column(f"SELECT id FROM {GROUP}", chart.lesion.id)
+    made = (c.record for x in members for c in reversed(changes.history(store, Decision, x)))
+    alike = dict.fromkeys(replace(each, id="") for each in made if isinstance(each, Decision))
+    return [each for each in alike if chart.decision and each != replace(chart.decision, id="")]
 
 
 def _diagnosis_change(store: Store, lesion: str) -> str | None:

@@ -155,7 +155,15 @@ def merge(store: Store, lesion: str, into: str, clinician: Clinician) -> None:
         own, other = root(store, lesion), root(store, into)
         if own == other or patients.root(store, own.patient) != patients.root(store, other.patient):
             raise RecordError("choose another lesion of the same patient")
+        pair = [chart(store, each.id) for each in (own, other)]
+        if any(each.awaits_histology for each in pair) and all(map(_has_specimen, pair)):
+            raise RecordError("enter the histology that is awaited first, or it would be forgotten")
         commit(store, clinician, Action.MERGED, own.id, replace(own, alias_of=other.id))
+
+
+def _has_specimen(chart: Chart) -> bool:
+    confirmed = chart.diagnosis and chart.diagnosis.confirmed_by
+    return chart.awaits_histology or confirmed == "histopathology"
 
 
 def unmerge(store: Store, lesion: str, clinician: Clinician) -> None:

@@ -16,6 +16,7 @@ _GROUP = "(SELECT id FROM patients WHERE root = ?1)"
 @dataclass(frozen=True)
 class Listed:
     patient: Patient
+    codes: list[str]  # its own, then those of the records merged into it
     lesions: int
     has_namesake: bool
 
@@ -46,8 +47,12 @@ def find(store: Store, text: str) -> list[Listed]:
             JOIN patients ON id = about WHERE ?1 = '' GROUP BY 1 ORDER BY max(time) DESC LIMIT ?2"""
     count = f"SELECT count(*) FROM lesions WHERE patient IN {_GROUP} AND root = id"
     roots = dict.fromkeys(store.column(sql, code, _FOUND))
-    found = (store.need(Patient, each) for each in roots)
-    return [Listed(x, store.value(count, x.id), bool(namesakes(store, x))) for x in found]
+    listed = []
+    for each in (store.need(Patient, root) for root in roots):
+        codes = dict.fromkeys(x.code for x in (each, *merged_into(store, each.id)))
+        lesions = store.value(count, each.id)
+        listed.append(Listed(each, [*codes], lesions, bool(namesakes(store, each))))
+    return listed
 
 
 def with_code(store: Store, code: str, *, needed: bool = True) -> str | None:

@@ -37,7 +37,7 @@ def page(lesion: str) -> str:
         "lesion.html",
         chart=chart,
         history=diagnoses.history(station().store, chart.lesion.id),
-        earlier=decisions.earlier_decisions(station().store, chart.lesion.id),
+        earlier=decisions.earlier_decisions(station().store, chart),
     )
 
 
@@ -61,8 +61,13 @@ def note(lesion: str) -> ResponseReturnValue:
 def decision(lesion: str) -> ResponseReturnValue:
     if request.method == "GET":
         later = {months: date.today() + timedelta(round(months * 30.44)) for months in (3, 6, 12)}
+        chart = _look(lesion)
         return render_template(
-            "decision.html", chart=_look(lesion), today=date.today(), later=later
+            "decision.html",
+            chart=chart,
+            done=decisions.is_done(chart),
+            today=date.today(),
+            later=later,
         )
     day = typed("due" if typed("action") == "follow up" else "day")
     decisions.decide(station().store, lesion, typed("action"), day, typed("specimen"), who())

@@ -109,7 +109,8 @@ def _facts(station: Station, chart: Chart) -> Iterator[tuple[str, str]]:
             yield Text("Size"), translate(Text("the scale is not calibrated"))
     if decision := chart.decision:
         parts = translate(words.DECISIONS[decision.action]), day(decision.day), decision.specimen
-        yield Text("Decision"), ", ".join(filter(None, parts))
+        awaited = translate(words.LISTS["histology"]).lower() * chart.awaits_histology
+        yield Text("Decision"), ", ".join(filter(None, [*parts, awaited]))
     standing = [chart.diagnosis] if chart.diagnosis else []
     if chart.disputed:
         yield Text("Diagnosis"), translate(Text("Diagnoses in conflict"))

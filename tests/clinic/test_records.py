@@ -176,7 +176,10 @@ def test_an_awaited_specimen_stays_listed_and_so_does_a_second_excision(store):
     assert listed(store, "histology") == []
     decisions.decide(store, capture.lesion, "excise", day(0), "S2", DOCTOR)
     assert listed(store, "histology") == [capture.lesion]
-    assert [each.specimen for each in decisions.earlier_decisions(store, capture.lesion)] == [
+    assert [
+        each.specimen
+        for each in decisions.earlier_decisions(store, lesions.chart(store, capture.lesion))
+    ] == [
         "S1b",
         "S1",
     ]
@@ -238,3 +241,16 @@ def test_a_diagnosis_does_not_cover_another_mole_filed_by_mistake(store, seeds, 
         taken.append(photograph_of(store, file, patient, lesion))
     chart = lesions.chart(store, taken[0].lesion)
     assert diagnoses.usual_cover(Pictures(store), chart) == {taken[n].id for n in covered}
+
+
+def test_an_awaited_specimen_is_lost_to_neither_a_second_excision_nor_a_merge(store):
+    patient = add_patient(store)
+    awaited, reported = (photograph_of(store, file, patient) for file in (b"1", b"2"))
+    decisions.decide(store, awaited.lesion, "excise", day(-30), "S3", DOCTOR)
+    confirm(store, reported)
+    with pytest.raises(RecordError, match="awaited"):
+        decisions.decide(store, awaited.lesion, "excise", day(20), "S4", DOCTOR)
+    with pytest.raises(RecordError, match="awaited"):
+        lesions.merge(store, reported.lesion, awaited.lesion, DOCTOR)
+    decisions.decide(store, awaited.lesion, "excise", day(-31), "S3", DOCTOR)
+    assert (listed(store, "histology"), alerts(store).overdue) == ([awaited.lesion], 1)

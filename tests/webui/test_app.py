@@ -180,6 +180,28 @@ def test_a_pdf_is_named_for_its_lesion_and_gives_both_sides_of_a_conflict(app, s
     assert (file.name, "Melanoma" in text, "Nevus" in text) == ("A_1 - 1.pdf", True, True)
 
 
+def test_the_pages_say_what_a_move_or_a_merge_has_done(app, stocked):
+    old, patient = add_patient(stocked, "OLD"), add_patient(stocked, "KEPT")
+    first, second = (photograph_of(stocked, file, patient) for file in (b"1", b"2"))
+    confirm(stocked, first)
+    client = sign_in(app)
+    assert "covers no photograph" not in client.get(f"/lesions/{first.lesion}").text
+    for lesion in second.lesion, first.lesion:
+        client.post(f"/captures/{first.id}/file", data={"lesion": lesion})
+    assert "covers no photograph" in client.get(f"/lesions/{first.lesion}").text
+    client.post(f"/patients/{old}/merge", data={"into": patient})
+    found = client.get("/patients?code=old").text
+    assert ("KEPT = OLD" in found, "New patient" in found) == (True, False)
+
+
+def test_a_decision_that_would_drop_an_awaited_specimen_asks_first(app, stocked):
+    lesion, client = photograph_of(stocked, b"1", add_patient(stocked)).lesion, sign_in(app)
+    path = f"/lesions/{lesion}/decision"
+    assert "data-ask" not in client.get(path).text
+    client.post(path, data={"action": "excise", "day": "1/1/2020"})
+    assert "never excised" in client.get(path).text
+
+
 def test_every_stored_word_and_every_refusal_has_its_words():
     assert {*words.DIAGNOSES} == {diagnosis for diagnosis, _ in vocabulary._WORDS}
     assert {*words.CONFIRMATIONS} >= {*vocabulary.CONFIRMATIONS}
