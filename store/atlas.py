@@ -18,7 +18,7 @@ from store import cache
 from store.cases import Case, Revision, read_cases, revision, touched_since
 from store.database import Store
 
-_WORTH_CACHING = 500  # rows that a start had to read; so many take 15 ms
+_WORTH_CACHING = 500  # rows that a start had to read; so many take about 10 ms
 _COLUMNS = ("live", "ties", "lesions", "people", "sites", "diagnoses")
 
 
