@@ -66,6 +66,7 @@ def days_of_disk(store: Store) -> int:
 
 
 def status(store: Store) -> Status:
+    store.enlarge_page_cache()
     fields, diagnoses, collections, lesions = cases.count_by(
         store, "whole_field", "diagnosis", "collection", "lesion"
     )

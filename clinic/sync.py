@@ -48,7 +48,7 @@ def sync(
     if mount.resolve() == store.folder.resolve():
         raise StickError("that is the data folder, not a stick")
     with locked(store.folder, "sync"):
-        store.value("PRAGMA cache_size = -32000")  # kilobytes: a bundle's pages, and its indexes'
+        store.enlarge_page_cache()
         with stick_errors():
             report = Report()
             # A first round may find rot here, which a second mends from the stick before writing.

@@ -4,7 +4,7 @@ import hashlib
 import json
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 
 import numpy as np
@@ -78,6 +78,7 @@ class Atlas:
             vars(self).update({name: cached[name] for name in _COLUMNS})
         self._cached_rows = len(self.live)
         if not cached:
+            store.enlarge_page_cache()
             self._read(store, None)
 
     @property
@@ -181,10 +182,10 @@ class Atlas:
         return self.in_order(np.flatnonzero(self.live & np.fromiter(map(wanted, self.cases), bool)))
 
 
-def _numbers(keys: Iterable[str | None]) -> Array:
+def _numbers(keys: Sequence[str | None]) -> Array:
     """A number for each. Among a million keys, two share one with a chance of 3 in 10⁸."""
-    digests = (hashlib.blake2s((key or "").encode(), digest_size=8).digest() for key in keys)
-    return np.frombuffer(b"".join(digests), np.uint64)
+    digests = {x: hashlib.blake2s((x or "").encode(), digest_size=8).digest() for x in {*keys}}
+    return np.frombuffer(b"".join([digests[key] for key in keys]), np.uint64)
 
 
 def _tie(case: Case) -> int:

@@ -166,6 +166,10 @@ class Store:
     def set_setting(self, name: str, value: str | int) -> None:
         self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, value)
 
+    def enlarge_page_cache(self) -> None:
+        """This thread's, for work that goes all over the indexes."""
+        self.value("PRAGMA cache_size = -32000")  # kilobytes
+
     def free_bytes(self) -> int:
         """On the disk, and in pages that the file will use again."""
         pages: int = self.value("PRAGMA freelist_count") * self.value("PRAGMA page_size")

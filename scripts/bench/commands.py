@@ -47,8 +47,11 @@ def importing(data: Path, large: Path) -> Iterator[bool]:
 
         renamed(data / "ham10000", Path(scratch, "set"))
         one, two, more = cost("a", cores[:1], "1"), cost("b", cores, "1"), cost("c", cores, "1-3")
+        longer = cost("e", cores[:1], "1-3")[0] / more[0]
         yield report(
-            "import on two cores against one", f"{one[0] / two[0]:.2f}×", one[0] >= 1.7 * two[0]
+            "import on two cores against one",
+            f"{one[0] / two[0]:.3f}× for one fold, {longer:.3f}× for three",
+            min(one[0] / two[0], longer) >= 1.7,
         )
         yield report(
             "import's memory, one fold then three",
