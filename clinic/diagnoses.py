@@ -55,7 +55,7 @@ def days_followed(chart: Chart) -> int:
 def being_corrected(chart: Chart) -> Diagnosis | None:
     """The diagnosis that a new entry starts from. An impression is none, nor is one from before
     an excision that has been done: its words and its photographs may be years old."""
-    confirmed = chart.diagnosis and chart.diagnosis.confirmed_by
+    confirmed = chart.confirmed_by
     is_biopsy = confirmed == "histopathology" and decisions.is_planned(chart)
     return chart.diagnosis if is_biopsy or (confirmed and not chart.awaits_histology) else None
 
@@ -115,8 +115,7 @@ def diagnose(
                 raise RecordError("follow-up can only confirm a benign lesion")
             if days_followed(chart) < STABLE_DAYS:
                 raise RecordError("follow-up confirms only with photographs twelve months apart")
-        was = chart.diagnosis and chart.diagnosis.confirmed_by
-        if confirmed_by == "histopathology" != was and decisions.is_planned(chart):
+        if confirmed_by == "histopathology" != chart.confirmed_by and decisions.is_planned(chart):
             raise RecordError("its excision is on a later day: change that, or enter an impression")
         if confirmed_by and chart.captures and not {*covers} & {c.id for c in chart.captures}:
             raise RecordError("choose at least one photograph that the diagnosis covers")

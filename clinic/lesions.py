@@ -48,6 +48,10 @@ class Chart(Brief):
     merged: list[Lesion]
     awaits_histology: bool
 
+    @property
+    def confirmed_by(self) -> str | None:
+        return self.diagnosis.confirmed_by if self.diagnosis else None
+
 
 def root(store: Store, lesion: str | None) -> Lesion:
     return store.need(Lesion, store.value("SELECT root FROM lesions WHERE id = ?", lesion))
@@ -162,8 +166,7 @@ def merge(store: Store, lesion: str, into: str, clinician: Clinician) -> None:
 
 
 def _has_specimen(chart: Chart) -> bool:
-    confirmed = chart.diagnosis and chart.diagnosis.confirmed_by
-    return chart.awaits_histology or confirmed == "histopathology"
+    return chart.awaits_histology or chart.confirmed_by == "histopathology"
 
 
 def unmerge(store: Store, lesion: str, clinician: Clinician) -> None:

@@ -1,7 +1,7 @@
 """Opening the data folder for a command. One that holds no store may be a slip of the hand."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -25,12 +25,10 @@ def open_or_make(data: Path, *, simulated: bool | None = None) -> "Store":
 @contextmanager
 def open_existing(data: Path, *, simulated: bool | None = None) -> Iterator["Store"]:
     """Where there is none, an empty one stands in, and the folder is left as it is."""
-    if has_store(data):
-        with open_or_make(data, simulated=simulated) as store:
-            yield store
-        return
     from store.database import Store
 
-    say(f"There is no store in {data}", err=True)
-    with TemporaryDirectory() as empty, Store(Path(empty)) as store:
-        yield store
+    with ExitStack() as stack:
+        if not has_store(data):
+            say(f"There is no store in {data}", err=True)
+            data = Path(stack.enter_context(TemporaryDirectory()))
+        yield stack.enter_context(Store(data, simulated=simulated))
