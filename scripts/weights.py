@@ -97,6 +97,7 @@ def _trusted(
             every,
             without_folds=[0],
             only=lambda c: c.collection == name,
+            exhaustive=True,
             others=others,
             trained_on_too=True,
         )

@@ -1,4 +1,4 @@
-"""Measure retrieval: rank the whole atlas for each query, less its own lesion and patient."""
+"""Measure retrieval: search the atlas for each query, less its own lesion and patient."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,7 +16,8 @@ from pipeline.describe.signature import descriptions
 from pipeline.errors import EmptyAtlasError, LesionaryError, NoLesionError, UnreadableImageError
 from pipeline.rank import scores
 from pipeline.rank.familiarity import is_familiar
-from pipeline.rank.scores import VOTERS, Estimate, Score
+from pipeline.rank.intervals import Estimate
+from pipeline.rank.scores import DEPTHS, VOTERS, Score, Searched
 from pipeline.rank.search import best_of_each_lesion, weighted_sum
 from pipeline.rank.weights import Weights
 from store.atlas.atlas import Atlas
@@ -53,7 +54,7 @@ class Evaluation:
     asked: list[Asked]
     overall: Figures
     groups: dict[str, dict[str, Figures]]  # by diagnosis, by collection and so on
-    other_weightings: dict[str, float]  # the melanoma AUC of each
+    other_weightings: dict[str, float]  # the melanoma AUC of each, if it was exhaustive
 
 
 def _age(case: Case) -> str | None:
@@ -90,14 +91,17 @@ def evaluate(
     *,
     without_folds: Collection[int] = (),
     only: Callable[[Case], bool] = lambda _: True,
+    exhaustive: bool = False,
     others: dict[str, Array] | None = None,
     trained_on_too: bool = False,
     progress: Progress = no_progress,
 ) -> Evaluation:
     """Ask each query. The atlas keeps `only` some cases, less `without_folds` if it has others.
 
-    `others` are factors to compare instead of the usual ones. `trained_on_too` lets cases that
-    trained the network ask, which is fair only to weights without the pattern.
+    Each query costs one search. With `exhaustive` it is measured against every case instead, which
+    adds the measures of the whole ranking and the AUC of other weightings. `others` are factors to
+    compare instead of the usual ones. `trained_on_too` lets cases that trained the network ask,
+    which is fair only to weights without the pattern.
     """
     wanted = queries
     queries = [q for q in wanted if trained_on_too or not atlas.was_trained_on(*q.case.identities)]
@@ -105,13 +109,13 @@ def evaluate(
         raise LesionaryError("the network was trained on every one of these queries")
     rows = atlas.rows_where(lambda case: only(case) and case.fold not in without_folds)
     rows = rows if len(rows) else atlas.rows_where(only)
-    rows = rows[atlas.skin[rows]]  # as at the bedside, nails and mucosa are no neighbours
+    rows = np.sort(rows[atlas.skin[rows]])  # as at the bedside, nails and mucosa are no neighbours
     if not queries or not len(rows):
         raise LesionaryError(
             f"there is no {'case in the atlas' if queries else 'query'} to evaluate"
         )
-    others = others or _other_weightings(weights)
-    asker = _Asker(atlas, rows, weights, np.array(list(others.values())))
+    others = (others or _other_weightings(weights)) if exhaustive else {}
+    asker = _Asker(atlas, rows, weights, list(others.values()))
     asked = each_in_parallel(asker.ask, queries, progress)
     groups = {}
     for title, key in _GROUPINGS.items():
@@ -120,12 +124,12 @@ def evaluate(
             if name := key(each.query.case):
                 members[name].append(each)
         groups[title] = {name: _summary(members[name]) for name in sorted(members)}
-    melanoma = np.array([each.score.is_melanoma for each in asked])
-    aucs = [scores.auc(votes, melanoma) for votes in np.array([a.other_points for a in asked]).T]
-    known = {name: float(auc) for name, auc in zip(others, aucs, strict=True) if np.isfinite(auc)}
-    return Evaluation(
-        weights, rows, len(wanted) - len(queries), asked, _summary(asked), groups, known
-    )
+    overall, aucs = _summary(asked), {}
+    if "melanoma_auc" in overall.measures:
+        melanoma = np.array([each.score.is_melanoma for each in asked])
+        votes = np.array([each.other_points for each in asked]).T
+        aucs = {name: scores.auc(own, melanoma) for name, own in zip(others, votes, strict=True)}
+    return Evaluation(weights, rows, len(wanted) - len(queries), asked, overall, groups, aucs)
 
 
 def _summary(asked: list[Asked]) -> Figures:
@@ -146,19 +150,23 @@ def _other_weightings(weights: Weights) -> dict[str, Array]:
 
 
 class _Asker:
-    def __init__(self, atlas: Atlas, rows: Array, weights: Weights, others: Array) -> None:
+    """Asks queries of some rows of an atlas: by a search, or exhaustively if given `others`."""
+
+    def __init__(self, atlas: Atlas, rows: Array, weights: Weights, others: list[Array]) -> None:
         self._atlas, self._rows, self._weights, self._others = atlas, rows, weights, others
-        self._own: dict[str, list[int]] = defaultdict(list)
-        for place, row in enumerate(rows):
-            for key in atlas.cases[row].identities:
-                self._own[key].append(place)
-        self._sources = Counter(_source(atlas.cases[row]) for row in rows)
-        self._photographs = int(np.unique_counts(atlas.lesions[rows]).counts.max())
+        self._cases = {row: atlas.cases[row] for row in rows.tolist()}
+        self._places: dict[str, list[int]] = defaultdict(list)  # in `rows`, of each identity
+        for place, case in enumerate(self._cases.values()):
+            for key in case.identities:
+                self._places[key].append(place)
+        self._sources = Counter(map(_source, self._cases.values()))
+        self._photographs = Counter(map(_lesion, self._cases.values()))
+        self._most_photographs = max(self._photographs.values())
+        self._mix = Counter(diagnosis for _, diagnosis in self._photographs)
 
     def ask(self, query: Query) -> Asked:
-        atlas, case, weights = self._atlas, query.case, self._weights
-        rows = np.delete(self._rows, [p for key in case.identities for p in self._own.get(key, [])])
-        lesions, is_melanoma = atlas.lesions[rows], case.diagnosis == "melanoma"
+        atlas, case = self._atlas, query.case
+        rows, among = self._apart_from(case)
         with_cancers = partial(
             scores.with_cancers, is_cancer=_is_cancer(case), is_nevus=case.diagnosis == "nevus"
         )
@@ -167,28 +175,45 @@ class _Asker:
             if not len(rows):
                 raise EmptyAtlasError
         except (NoLesionError, UnreadableImageError, EmptyAtlasError) as error:
-            refused = with_cancers(scores.refusal(is_melanoma, len({*lesions})), None)
+            ranked = among.lesions if self._others else None
+            refused = with_cancers(scores.refusal(case.diagnosis == "melanoma", ranked), None)
             refused = _with(refused, 0, *[np.nan] * 3)
             return Asked(query, refused, [], [refused.points] * len(self._others), str(error))
-        distances = atlas.index.distances(descriptions(signature), list(weights.scales), rows)
-        factors = weights.factors_of(weights.scales)
-        totals = weighted_sum(distances * factors[:, None])
-        order = best_of_each_lesion(totals, lesions, atlas.ties[rows])
-        diagnoses = atlas.diagnoses[rows[order]]
-        score = scores.score(diagnoses == case.diagnosis, diagnoses == "melanoma", is_melanoma)
-        neighbours = [atlas.cases[row] for row in rows[order[:VOTERS]]]
+        ranking, votes = self._rank(signature, rows)
+        diagnoses = atlas.diagnoses[ranking]
+        hits = diagnoses == case.diagnosis, diagnoses == "melanoma", case.diagnosis == "melanoma"
+        score = scores.score(*hits) if self._others else scores.score_nearest(*hits, among)
+        neighbours = [self._cases[row] for row in ranking[:VOTERS].tolist()]
         score = _with(
             with_cancers(score, np.array([_is_cancer(n) for n in neighbours])),
-            is_familiar(atlas.index, signature, atlas.model, lesions=len(order), rows=rows),
-            np.mean([n.collection == case.collection for n in neighbours]),
-            np.mean([_source(n) == _source(case) for n in neighbours]),
+            is_familiar(atlas.index, signature, atlas.model, lesions=among.lesions, rows=rows),
+            sum(n.collection == case.collection for n in neighbours) / len(neighbours),
+            sum(_source(n) == _source(case) for n in neighbours) / len(neighbours),
             self._sources[_source(case)] / len(self._rows),
         )
-        votes = [self._vote(totals, rows) for totals in self._others @ distances]
         return Asked(query, score, neighbours, votes)
 
+    def _apart_from(self, case: Case) -> tuple[Array, Searched]:
+        """The rows that share no image, lesion or person with a case, and their lesions' count."""
+        own = [*{place for key in case.identities for place in self._places.get(key, [])}]
+        gone = Counter(_lesion(self._cases[row]) for row in self._rows[own].tolist())
+        mix = self._mix - Counter(key[1] for key, n in gone.items() if n == self._photographs[key])
+        among = Searched(mix.total(), mix[case.diagnosis], mix["melanoma"])
+        return np.delete(self._rows, own), among
+
+    def _rank(self, signature: bytes, rows: Array) -> tuple[Array, list[int]]:
+        """The nearest row of each ranked lesion, in order, and the other weightings' votes."""
+        atlas, weights = self._atlas, self._weights
+        if not self._others:
+            matches = atlas.nearest(signature, weights, rows, top=DEPTHS[-1])
+            return np.array([match.row for match in matches]), []
+        distances = atlas.index.distances(descriptions(signature), list(weights.scales), rows)
+        totals = weighted_sum(distances * weights.factors_of(weights.scales)[:, None])
+        order = best_of_each_lesion(totals, atlas.lesions[rows], atlas.ties[rows])
+        return rows[order], [self._vote(each, rows) for each in np.array(self._others) @ distances]
+
     def _vote(self, totals: Array, rows: Array) -> int:
-        enough = min(VOTERS * self._photographs, len(rows)) - 1
+        enough = min(VOTERS * self._most_photographs, len(rows)) - 1
         near = totals <= np.partition(totals, enough)[enough]
         rows = rows[near]
         order = best_of_each_lesion(totals[near], self._atlas.lesions[rows], self._atlas.ties[rows])
@@ -199,6 +224,10 @@ def _is_cancer(case: Case) -> bool:
     return case.malignancy == "malignant"
 
 
+def _lesion(case: Case) -> tuple[str, str]:
+    return case.lesion, case.diagnosis
+
+
 def _source(case: Case) -> tuple[str | None, str | None]:
     """The nearest thing to a camera that every case has: its collection and credited clinic."""
     return case.collection, case.credit
@@ -207,6 +236,6 @@ def _source(case: Case) -> tuple[str | None, str | None]:
 _EXTRAS = ("familiar_share", "same_collection", "same_source", "same_source_by_chance")
 
 
-def _with(score: Score, *extras: float | np.floating) -> Score:
+def _with(score: Score, *extras: float) -> Score:
     more = dict(zip(_EXTRAS, map(float, extras), strict=True))
     return replace(score, measures=score.measures | more)

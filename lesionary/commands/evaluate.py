@@ -39,6 +39,9 @@ _COLUMNS = {
 @by_option
 @click.option("--diagnoses", metavar="LIST", help="Only these, as queries and as atlas.")
 @click.option("--collection", metavar="NAME", help="Only this one of the atlas.")
+@click.option(
+    "--exhaustive", is_flag=True, help="Compute every distance, for ranks and other weightings."
+)
 @click.option("--report", "page", type=PATH, help="Write plots and misses to this HTML file.")
 @click.option("--adam", is_flag=True, help="Also test ADAM's classifier on the nevi and melanomas.")
 @json_option
@@ -50,6 +53,7 @@ def evaluate(
     by: str,
     diagnoses: str | None,
     collection: str | None,
+    exhaustive: bool,
     page: Path | None,
     adam: bool,
     as_json: bool,
@@ -99,6 +103,7 @@ def evaluate(
                     (not wanted or case.diagnosis in wanted)
                     and collection in (None, case.collection)
                 ),
+                exhaustive=exhaustive or page is not None,
                 progress=report,
             )
         if folds and not folder and atlas.cases[evaluation.rows[0]].fold in folds:
@@ -168,6 +173,9 @@ def _print(evaluation: "Evaluation") -> None:
         say(f"{evaluation.trained_on:,} more did not ask, as the network was trained on them")
     for name, e in overall.measures.items():
         say(f"  {name.replace('_', ' '):26}{e.value:7.3f}  ({e.low:.3f} to {e.high:.3f})")
+    for name, auc in evaluation.other_weightings.items():
+        if not name.endswith(" alone"):
+            say(f"  {'AUC, ' + name:26}{auc:7.3f}")
     headings = "".join(f"{heading:18}" for heading in _COLUMNS.values()).rstrip()
     for title in "diagnosis", "collection", "confirmation", "skin_tone":
         if evaluation.groups[title]:

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pipeline.arrays import Array
+from pipeline.rank import intervals
+from pipeline.rank.intervals import Estimate
 
 VOTERS = 10
 DEPTHS = (5, 10, 20, 50)
 RECALLS = np.linspace(0.025, 1, 40)  # where the precision–recall graph is read
+_NO_PRECISIONS = np.full(len(RECALLS), np.nan)
 _MOST_POINTS = VOTERS * (VOTERS + 1) // 2
-_RESAMPLES = 1000
 _PER_QUERY = (
     *(f"{measure}_at_{depth}" for measure in ("precision", "recall") for depth in DEPTHS),
     *("retrieval_efficiency", "error_rate", "rank", "normalised_average_rank"),
@@ -25,10 +27,19 @@ def points(hits: Array) -> int:
     return int(voters @ np.arange(len(voters), 0, -1))
 
 
-def chance_points(melanoma: Array) -> float:
-    """What the melanomas among these lesions would get in a random order."""
-    voters = min(VOTERS, len(melanoma))
-    return int(melanoma.sum()) * voters * (voters + 1) / (2 * len(melanoma))
+def chance_points(melanomas: int, lesions: int) -> float:
+    """What so many melanomas, among so many lesions, would get in a random order."""
+    voters = min(VOTERS, lesions)
+    return melanomas * voters * (voters + 1) / (2 * lesions)
+
+
+@dataclass(frozen=True)
+class Searched:
+    """How many lesions a query was searched among, and how many of those are of two kinds."""
+
+    lesions: int
+    relevant: int
+    melanomas: int
 
 
 @dataclass(frozen=True)
@@ -43,28 +54,40 @@ class Score:
     cancer_points: int = 0  # the same vote, with points for every cancer
 
 
-def score(relevant: Array, melanoma: Array, is_melanoma: bool) -> Score:
-    """Score the whole atlas's lesions, nearest first, by which are relevant and which melanoma."""
-    ranks = np.flatnonzero(relevant) + 1
-    count, vote = len(ranks), points(melanoma) - chance_points(melanoma)
+def score_nearest(relevant: Array, melanoma: Array, is_melanoma: bool, among: Searched) -> Score:
+    """Score a query's nearest lesions, as many as the last of `DEPTHS`, nearest first.
+
+    The two arrays say which of them are relevant, and which are melanomas.
+    """
+    vote = points(melanoma) - chance_points(among.melanomas, among.lesions)
     right = vote > 0 if is_melanoma else vote < 0
     measures = dict.fromkeys(_PER_QUERY, np.nan) | {
-        "error_rate": 1 - relevant[:VOTERS].mean(),
         "sensitivity" if is_melanoma else "specificity": float(right),
         "accuracy": float(right),
         "missed_share": float(not melanoma[:VOTERS].any()) if is_melanoma else np.nan,
         "refused_share": 0.0,
     }
-    measures |= {f"precision_at_{depth}": relevant[:depth].mean() for depth in DEPTHS}
+    hits = {depth: int(np.count_nonzero(relevant[:depth])) for depth in DEPTHS}
+    measures |= {f"precision_at_{n}": hits[n] / min(n, among.lesions) for n in DEPTHS}
+    measures["error_rate"] = 1 - measures[f"precision_at_{VOTERS}"]
+    if among.relevant:
+        measures |= {f"recall_at_{n}": hits[n] / among.relevant for n in DEPTHS}
+        measures["retrieval_efficiency"] = hits[VOTERS] / min(VOTERS, among.relevant)
+    return Score(is_melanoma, points(melanoma), measures, _NO_PRECISIONS)
+
+
+def score(relevant: Array, melanoma: Array, is_melanoma: bool) -> Score:
+    """Score a ranking of every lesion. This adds the two ranks and the precision–recall graph."""
+    ranks = np.flatnonzero(relevant) + 1
+    count = len(ranks)
+    among = Searched(len(relevant), count, int(np.count_nonzero(melanoma)))
+    nearest = score_nearest(relevant, melanoma, is_melanoma, among)
     if not count:
-        return Score(is_melanoma, points(melanoma), measures, np.full(len(RECALLS), np.nan))
-    measures |= {f"recall_at_{depth}": relevant[:depth].sum() / count for depth in DEPTHS}
-    measures["retrieval_efficiency"] = relevant[:VOTERS].sum() / min(VOTERS, count)
-    measures["rank"] = ranks[0]
+        return nearest
     late = ranks.sum() - count * (count + 1) / 2
-    measures["normalised_average_rank"] = late / (len(relevant) * count)
+    more = {"rank": ranks[0], "normalised_average_rank": late / (len(relevant) * count)}
     needed = np.ceil(RECALLS * count - 1e-9).astype(int)
-    return Score(is_melanoma, points(melanoma), measures, needed / ranks[needed - 1])
+    return replace(nearest, measures=nearest.measures | more, precisions=needed / ranks[needed - 1])
 
 
 def score_rows(rows: Iterable[Array], factors: Array, melanoma: Array) -> Iterator[Score]:
@@ -75,12 +98,15 @@ def score_rows(rows: Iterable[Array], factors: Array, melanoma: Array) -> Iterat
         yield score(ranked == melanoma[own], ranked, melanoma[own])
 
 
-def refusal(is_melanoma: bool, lesions: int) -> Score:
-    """A refused query gets the worst of every measure, in an atlas of so many lesions."""
+def refusal(is_melanoma: bool, lesions: int | None) -> Score:
+    """A refused query gets the worst of every measure, in a ranking of so many lesions.
+
+    `lesions` is None if the other queries have no ranks, as they were scored by `score_nearest`.
+    """
     measures = dict.fromkeys(_PER_QUERY, 0.0) | {
         "error_rate": 1.0,
-        "rank": lesions,
-        "normalised_average_rank": 1.0,
+        "rank": np.nan if lesions is None else max(lesions, 1),
+        "normalised_average_rank": np.nan if lesions is None else 1.0,
         "specificity" if is_melanoma else "sensitivity": np.nan,
         "missed_share": 1.0 if is_melanoma else np.nan,
         "refused_share": 1.0,
@@ -112,61 +138,38 @@ def _worst_vote(is_positive: bool) -> int:
     return -1 if is_positive else _MOST_POINTS + 1
 
 
-def roc(votes: Array, melanoma: Array, weights: Array | None = None) -> tuple[Array, Array]:
-    """False and true positive rates as the threshold falls, for each row of query `weights`.
+def roc(votes: Array, melanoma: Array) -> tuple[Array, Array]:
+    """False and true positive rates as the threshold falls.
 
     `votes` are points before chance is taken off: leaving a lesion out changes its chance by its
     own diagnosis, which would break every tie the right way.
     """
-    weights = np.ones(len(votes)) if weights is None else weights
     above = votes[:, None] >= np.arange(_MOST_POINTS + 2, -2, -1)
-    with np.errstate(invalid="ignore"):
-        false, true = (weights[..., side] @ above[side] for side in (~melanoma, melanoma))
-        return false / false[..., -1:], true / true[..., -1:]
+    return above[~melanoma].mean(axis=0), above[melanoma].mean(axis=0)
 
 
-def auc(votes: Array, melanoma: Array, weights: Array | None = None) -> Array:
-    """The area under the curve that `roc` gives."""
-    false, true = roc(votes, melanoma, weights)
-    return np.asarray(np.trapezoid(true, false))
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A measured figure with its interval."""
-
-    value: float
-    low: float  # the 95% interval
-    high: float
+def auc(votes: Array, melanoma: Array) -> float:
+    """The area under the curve that `roc` gives. Both sides must have a query."""
+    false, true = roc(votes, melanoma)
+    return float(np.trapezoid(true, false))
 
 
 def summarise(scores: list[Score], lesions: list[str]) -> dict[str, Estimate]:
-    """Average each measure that is defined, with intervals from resampling whole lesions."""
-    owner = np.unique(lesions, return_inverse=True)[1]
-    count, chance = owner.max() + 1, np.random.default_rng(0)
+    """Average each measure that is defined. In its interval, a lesion's queries are one draw."""
+    owners = np.unique(lesions, return_inverse=True)[1]
+    summary = {}
+    for name, pairs in (
+        ("melanoma_auc", [(each.points, each.is_melanoma) for each in scores]),
+        ("cancer_auc", [(each.cancer_points, each.is_cancer) for each in scores]),
+    ):
+        votes, positive = np.array(pairs).T
+        if 0 < positive.sum() < len(positive):
+            summary[name] = intervals.auc(votes, positive == 1, owners)
     table = np.array([list(each.measures.values()) for each in scores], float)
-    known, values = ~np.isnan(table), np.nan_to_num(table)
-    melanoma = np.array([s.points for s in scores]), np.array([s.is_melanoma for s in scores])
-    cancer = np.array([s.cancer_points for s in scores]), np.array([s.is_cancer for s in scores])
-
-    def measure(weights: Array) -> Array:
-        with np.errstate(invalid="ignore"):
-            means = (weights @ values) / (weights @ known)
-        return np.column_stack([auc(*melanoma, weights), auc(*cancer, weights), means])
-
-    (estimates,) = measure(np.ones((1, len(scores))))
-    draws = np.vstack(
-        [
-            measure(
-                chance.multinomial(count, np.full(count, 1 / count), 50)[:, owner].astype(float)
-            )
-            for _ in range(_RESAMPLES // 50)
-        ]
-    )
-    return {
-        name: Estimate(float(value), *np.nanquantile(column, [0.025, 0.975]).tolist())
-        for name, value, column in zip(
-            ["melanoma_auc", "cancer_auc", *scores[0].measures], estimates, draws.T, strict=True
-        )
-        if not np.isnan(value)
-    }
+    for name, column in zip(scores[0].measures, table.T, strict=True):
+        if (known := ~np.isnan(column)).any():
+            values = column[known]
+            # A rank is no share. The worst that was seen, or ten, stands for the worst there is.
+            least, most = (1, max(float(values.max()), VOTERS)) if name == "rank" else (0, 1)
+            summary[name] = intervals.mean(values, owners[known], least=least, most=most)
+    return summary

@@ -41,6 +41,19 @@ def test_a_query_never_finds_its_own_lesion_or_patient(run, store, tmp_path, col
         assert (found["precision_at_10"], found["missed_share"]) == (0, 1)
 
 
+@pytest.mark.parametrize("by", ["overall", "persistence"])
+def test_searching_gives_the_figures_of_measuring_every_case(run, stocked, tmp_path, by):
+    columns = {"lesion_id": lambda n: f"X{n // 2}", "diagnosis": lambda n: "nevus"}
+    run_import(stocked, make_collection(tmp_path / "pairs", range(40, 70), **columns))
+    quick, whole = (evaluate(run, stocked, "--by", by, *more) for more in ([], ["--exhaustive"]))
+    assert whole["lesions"] > 50
+    assert whole.keys() - quick.keys() == {"rank", "normalised_average_rank"}
+    assert quick["other_weightings"] == {}
+    assert "equal weights" in whole["other_weightings"]
+    for name, limits in quick["intervals"].items():
+        assert (quick[name], limits) == (whole[name], whole["intervals"][name])
+
+
 def test_a_fold_is_asked_against_the_others(run, stocked, collection):
     found = evaluate(run, stocked, "--folds", "0", "--by", "thesis")
     assert (found["queries"], found["atlas_cases"], len(found["weights"])) == (8, 32, 5)

@@ -23,7 +23,7 @@ def grid_search(rows: Iterable[Array], melanoma: Array, scales: Array) -> Array:
         others = np.arange(count) != own
         scaled = np.ascontiguousarray(row[:, others] / scales[:, None])
         points = _points(grid, scaled, melanoma[others], min(VOTERS, count - 1))
-        vote = points - chance_points(melanoma[others])
+        vote = points - chance_points(int(melanoma[others].sum()), count - 1)
         right += vote > 0 if melanoma[own] else vote < 0
     # Of equally good points, the one that uses the channels most evenly.
     best: Array = grid[np.lexsort((grid.min(axis=1), right))[-1]]

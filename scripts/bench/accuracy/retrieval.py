@@ -26,7 +26,7 @@ def classical(folder: Path) -> Iterator[bool]:
     for by, target in _TARGETS.items():
         for name in datasets.MEASURED:
             only = ["--diagnoses", "nevus,melanoma"] if name == "ham10000" else []
-            found = evaluate(folder, "--by", by, "--collection", name, *only)
+            found = evaluate(folder, "--exhaustive", "--by", by, "--collection", name, *only)
             auc, equal = found["melanoma_auc"], found["other_weightings"]["equal weights"]
             yield report(
                 f"melanoma AUC by {by}, {name} {' '.join(only[1:])}",
@@ -37,7 +37,7 @@ def classical(folder: Path) -> Iterator[bool]:
 
 def overall(folder: Path) -> Iterator[bool]:
     """Every collection's fold 0 against one atlas of all collections' other folds."""
-    found = evaluate(folder)
+    found = evaluate(folder, "--exhaustive")
     for name, most in _MOST.items():
         yield report(name, _figure(found, name), found[name] <= most)
     others = found["other_weightings"]

@@ -8,6 +8,10 @@ from tempfile import TemporaryDirectory
 
 import cv2
 
+from clinic.atlas.search import search
+from clinic.atlas.signatures import load_atlas
+from clinic.atlas.weights import current
+from clinic.common.bulk import each_in_parallel
 from clinic.records import patients
 from clinic.records.diagnoses import diagnose
 from pipeline.describe.channels import select
@@ -35,6 +39,26 @@ def run(bench: Bench) -> Iterator[bool]:
         yield from _exports(bench, Path(scratch))
 
 
+def _evaluation(folder: Path) -> bool:
+    """`evaluate` beside a search for each of its queries, which it may cost twice."""
+    with Store(folder) as store:
+        atlas = load_atlas(store)
+        rows, weights = atlas.rows_where(lambda case: case.fold == 0), current(store, atlas.model)
+
+    def ask(row: int) -> None:
+        search(atlas, atlas.index.signature(row), weights, people=[atlas.cases[row].person])
+
+    ask(rows[0])
+    some = rows[:500].tolist()
+    searching = timed(lambda: each_in_parallel(ask, some))[1] * len(rows) / len(some)
+    seconds, megabytes = measured(command(folder, "evaluate", "--folds", 0))
+    return report(
+        f"evaluate, {len(rows):,} queries among {atlas.size:,} cases",
+        f"{seconds:.1f} s, {megabytes:.0f} MB; {seconds / searching:.1f}× searching for them",
+        seconds <= 2 * searching,
+    )
+
+
 def _research(bench: Bench, scratch: Path) -> Iterator[bool]:
     atlas, folder = bench.atlas, bench.folder
     rows = atlas.in_order(None)[:1000]
@@ -44,13 +68,9 @@ def _research(bench: Bench, scratch: Path) -> Iterator[bool]:
         seconds = timed(lambda: [atlas.index.distances(q, select(by), rows) for q in queries])[1]
         return seconds / (len(queries) * len(rows))
 
-    asking, floor = len(atlas.rows_where(lambda case: case.fold == 0)), "its distances on one core"
-    yield _beside(
-        f"evaluate, {asking:,} queries",
-        command(folder, "evaluate", "--folds", 0),
-        floor,
-        asking * (atlas.size - asking) * each_pair("overall"),
-    )
+    floor = "its distances on one core"
+    for evaluated in folder, bench.grown(100_000):
+        yield _evaluation(evaluated)
     files = scratch / "matrices"
     export = command(folder, "matrices", "export", files, "--by", "thesis", "--sample", 1000)
     yield _beside("matrices export, 5 of 1,000", export, floor, 10**6 * each_pair("thesis"))

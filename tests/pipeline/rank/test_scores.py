@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from pipeline.rank import scores
+from pipeline.rank import intervals, scores
 
 
 def ranking(*ranks):
@@ -27,15 +27,16 @@ def test_a_worked_example_has_the_thesiss_measures():
         "missed_share": 0,
     }
     assert {name: score.measures[name] for name in expected} == pytest.approx(expected)
-    assert (score.points, scores.chance_points(hits)) == (9 + 7, 2.2)
+    assert (score.points, scores.chance_points(4, 100)) == (9 + 7, 2.2)
     assert score.precisions[[9, 19, 29, 39]] == pytest.approx([1 / 2, 2 / 4, 3 / 30, 4 / 100])
 
 
-@given(st.lists(st.tuples(st.integers(-1, 56), st.booleans(), st.integers(1, 3)), max_size=40))
+@given(st.lists(st.tuples(st.integers(-1, 56), st.booleans()), max_size=40))
 def test_the_auc_is_scikit_learns(rows):
-    votes, melanoma, weights = map(np.array, zip(*rows, (3, True, 1), (3, False, 1), strict=True))
-    expected = roc_auc_score(melanoma, votes, sample_weight=weights)
-    assert scores.auc(votes, melanoma, weights) == pytest.approx(expected)
+    votes, melanoma = map(np.array, zip(*rows, (3, True), (3, False), strict=True))
+    expected = pytest.approx(roc_auc_score(melanoma, votes))
+    assert scores.auc(votes, melanoma) == expected
+    assert intervals.auc(votes, melanoma, np.arange(len(votes))).value == expected
 
 
 def test_a_refusal_is_a_miss_and_is_not_dropped():
@@ -53,7 +54,8 @@ def test_more_photographs_of_the_same_lesions_do_not_narrow_an_interval():
     lesions = [str(n) for n in range(30)]
     once = scores.summarise(each, lesions)["missed_share"]
     assert once.high - once.low == pytest.approx(2 * 1.96 * 0.5 / 30**0.5, rel=0.15)
-    assert scores.summarise(each * 9, lesions * 9)["missed_share"] == once
+    again = scores.summarise(each * 9, lesions * 9)["missed_share"]
+    assert (again.low, again.high) == pytest.approx((once.low, once.high))
 
 
 def test_majorities_and_the_cancer_vote_count_every_cancer_and_every_refusal():
