@@ -20,6 +20,7 @@ from store.db.queries import photographs
 from store.db.records import Capture, Patient
 
 _MOST_EARLIER = 11  # photographs over time: the first, and the latest
+_IN_VIEW = 40  # lesions on the smallest screen, before it is scrolled
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,9 @@ class SurveyView(PatientView):
 
     round: Round
     order: Order | None  # None for the order by number
-    previews: dict[str, str]  # `data:` addresses by capture, which spare a request for each lesion
+    previews: dict[
+        str, str
+    ]  # `data:` addresses by capture, which spare the first lesions a request
 
 
 def survey_view(store: Store, patient: Patient, by: str) -> SurveyView:
@@ -38,7 +41,7 @@ def survey_view(store: Store, patient: Patient, by: str) -> SurveyView:
         order = orders.ordered(store, _on_the_skin(today), by) if is_ranked else None
     places = {lesion: place for place, lesion in enumerate(order.ranked if order else [])}
     briefs = sorted(record.lesions, key=lambda each: places.get(each.lesion.id, len(places)))
-    files = photographs.previews(store, [each.last.id for each in briefs if each.last])
+    files = photographs.previews(store, [each.last.id for each in briefs[:_IN_VIEW] if each.last])
     return SurveyView(
         **vars(replace(record, lesions=briefs)),
         round=today,

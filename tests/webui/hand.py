@@ -35,14 +35,15 @@ _HARD_TO_READ = """() => {
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   for (let text; (text = texts.nextNode()); ) {
     const parent = text.parentElement;
-    if (!text.data.trim() || !parent.checkVisibility() || parent.closest('.unseen, svg')) continue;
-    if (parseFloat(getComputedStyle(parent).fontSize) < 14) found.push(`small: ${text.data}`);
+    if (!text.data.trim() || !parent.checkVisibility() || parent.closest('.unseen')) continue;
+    const drawn = parent.getScreenCTM?.(), size = parseFloat(getComputedStyle(parent).fontSize);
+    if (size * (drawn?.a ?? 1) < 14) found.push(`small: ${text.data}`);
     for (const word of text.data.matchAll(/\\p{L}+/gu)) {
       range.setStart(text, word.index);
       range.setEnd(text, word.index + word[0].length);
       if (range.getClientRects().length > 1) found.push(`broken: ${word[0]}`);
     }
-    if (parent.clientWidth && parent.scrollWidth > parent.clientWidth + 1)
+    if (!drawn && parent.clientWidth && parent.scrollWidth > parent.clientWidth + 1)
       found.push(`cut short: ${text.data}`);
   }
   return found;

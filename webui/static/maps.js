@@ -1,5 +1,6 @@
 // A page with the body map or an overview: its sheets, its zoom, and the marks that open a record.
 import { forget } from "./body_map.js";
+import { arrangeMarks } from "./marks.js";
 import { centreOn, zoomOut } from "./zoom.js";
 
 const REACH = 30; // pixels from a tap to the mark that it means
@@ -35,3 +36,5 @@ function followMark({ target, type }) {
 addEventListener("click", (event) => event.target.closest(".map") && openNearest(event));
 addEventListener("click", followMark);
 addEventListener("dblclick", followMark);
+for (const change of ["click", "zoomed", "resize"]) addEventListener(change, arrangeMarks);
+arrangeMarks();

@@ -11,11 +11,11 @@ function apply(factor = 1) {
   [x, y, scale] = [within(x), within(y), next];
   for (const figure of figures) {
     figure.style.touchAction = scale > 1 ? "none" : "pan-y"; // until zoomed, a drag scrolls the page
-    figure.style.setProperty("--zoom", scale);
     for (const image of figure.querySelectorAll("img, svg")) {
       image.style.transform = `translate(${100 * x}%, ${100 * y}%) scale(${scale})`;
     }
   }
+  if (factor !== 1) dispatchEvent(new Event("zoomed"));
 }
 
 export const zoomOut = () => apply(0);

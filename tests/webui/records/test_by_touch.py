@@ -105,6 +105,21 @@ def test_a_place_is_named_by_its_point_and_no_press_loses_it(hand, daemon, stock
     assert len(lesions.chart(stocked, lesion).captures) == 2
 
 
+def test_numbers_on_a_crowded_map_are_readable_and_zooming_shows_them_all(hand, daemon, stocked):
+    patient = add_patient(stocked)
+    for number in range(16):
+        lesion = photograph_of(stocked, b"%d" % number, patient).lesion
+        point = f"{0.71 + 0.025 * (number % 4):.3f}", f"{0.25 + 0.025 * (number // 4):.3f}"
+        lesions.place(stocked, lesion, "posterior torso", point, DOCTOR)
+    hand.go(f"/patients/{patient}?by=map")
+    numbers = hand.page.locator(".mark text").locator("visible=true")
+    assert 1 < numbers.count() < 8
+    assert hand.hard_to_read() == []
+    hand.page.locator(".zoom").dispatch_event("dblclick")
+    expect(numbers).to_have_count(16)
+    assert hand.hard_to_read() == []
+
+
 def test_a_record_takes_a_press_only_while_it_is_on_the_screen(hand, daemon, stocked):
     patient = add_patient(stocked)
     lesion = photograph_of(stocked, photograph(100)[0], patient).lesion
