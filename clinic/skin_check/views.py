@@ -31,7 +31,7 @@ class SurveyView(PatientView):
     order: Order | None  # None for the order by number
     previews: dict[
         str, str
-    ]  # `data:` addresses by capture, which spare the first lesions a request
+    ]  # `data:` addresses by capture, for the lesions first in view
 
 
 def survey_view(store: Store, patient: Patient, by: str) -> SurveyView:
