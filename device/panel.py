@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+DEVICES = Path("/dev")
 BUTTON_PIN, LED_PIN = 17, 27  # BCM numbers
 HOLD_SECONDS = 4.0
 _BOUNCE = 0.03  # seconds
@@ -23,7 +24,7 @@ class Light(Enum):
 
 def header_chip() -> int | None:
     """Return the number of the GPIO chip behind a Pi's 40-pin header, or None off a Pi."""
-    chips = sorted(Path("/dev").glob("gpiochip*"))
+    chips = sorted(DEVICES.glob("gpiochip*"))
     if not chips or find_spec("lgpio") is None:
         return None
     import lgpio
@@ -46,6 +47,7 @@ class Panel:
         """`pins` is a gpiozero pin factory. `held` is told when the long press began."""
         from gpiozero import LED, Button
 
+        self._pins = pins
         self._button = Button(
             BUTTON_PIN, bounce_time=_BOUNCE, hold_time=HOLD_SECONDS, pin_factory=pins
         )
@@ -72,5 +74,7 @@ class Panel:
                 self._led.blink(*light.value)
 
     def close(self) -> None:
+        self._button.pin.when_changed = None  # closing alone leaves lgpio's callback in place
         self._button.close()
         self._led.close()
+        self._pins.close()

@@ -18,8 +18,11 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    is_emulated = collection_path == Path(__file__).with_name("appliance")
-    return True if is_emulated and not config.getoption("--appliance") else None
+    can_run = {
+        Path(__file__).parent / "appliance": config.getoption("--appliance"),
+        Path(__file__).parent / "device/made_up": "LESIONARY_MADE_UP" in os.environ,
+    }
+    return None if can_run.get(collection_path, True) else True
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The buttons, the LED and systemd's watchdog, tied to the daemon."""
 
+import faulthandler
 import logging
 import threading
 import time
@@ -14,8 +15,9 @@ from device.panel import Light, Panel
 from device.pedals import Pedals
 from pipeline.errors import LesionaryError
 
-_STUCK = 120  # seconds without a sign of life from the worker
+_STUCK = 120  # seconds without a sign of life from the worker or the camera's thread
 _TICK, _PING = 0.1, 2.0  # seconds
+_STANDARD_ERROR = 2
 _FAULTS = (Stage.NO_CAMERA, Stage.NOT_SAVED, Stage.DISK_FULL, Stage.FAILED)
 
 logger = logging.getLogger(__name__)
@@ -63,21 +65,27 @@ class Controls:
 
     def is_alive(self) -> bool:
         """Return whether the watchdog may be told that all is well."""
-        station = self._daemon.station
-        return not station or (
-            station.worker.is_alive() and time.monotonic() - station.worker.beat < _STUCK
-        )
+        station, beats = self._daemon.station, [self._daemon.feed.beat]
+        if station:
+            if not station.worker.is_alive():
+                return False
+            beats.append(station.worker.beat)
+        return time.monotonic() - min(beats) < _STUCK
 
     def _watch(self) -> None:
-        pinged = 0.0
+        pinged, was_alive = 0.0, True
         while not self._closing.wait(_TICK):
             if self._daemon.failure:
                 return self._give_up()
             if self.panel:
                 self.panel.show(self.light())
-            if time.monotonic() - pinged > _PING and self.is_alive():
-                tell_systemd("WATCHDOG=1")
-                pinged = time.monotonic()
+            if time.monotonic() - pinged > _PING:
+                if is_alive := self.is_alive():
+                    tell_systemd("WATCHDOG=1")
+                elif was_alive:  # the journal then shows where it hung, and none of its data
+                    logger.error("a thread is stuck, so the watchdog will restart the daemon")
+                    faulthandler.dump_traceback(_STANDARD_ERROR)
+                pinged, was_alive = time.monotonic(), is_alive
         return None
 
     def __enter__(self) -> Self:

@@ -10,6 +10,7 @@ from clinic.appliance.tasks import Tasks
 from clinic.appliance.upgrades import Upgrades
 from clinic.bedside.station import Station
 from clinic.common.preferences import preferences
+from device.camera.cameras import Wanted
 from device.camera.feed import Feed
 from device.root_units import Root
 from device.sticks import Sticks
@@ -78,7 +79,8 @@ class Daemon:
             scrub(store)
         except StoreError:
             logger.exception("an erasure could not be finished")
-        self.feed.camera.wanted_exposure = preferences(store).exposure
+        chosen = preferences(store)
+        self.feed.camera.wanted = Wanted(chosen.exposure, chosen.focus)
         self.station = self._exits.enter_context(Station(store, self.feed))
         return self.station
 
@@ -107,7 +109,7 @@ class Daemon:
             "unlocked": bool(worker),
             "worker": bool(worker and worker.is_alive()),
             "ready": bool(worker and worker.ready),
-            "camera": bool(self.feed.showing),
+            "camera": self.feed.gives_a_picture(),
             "steady": self.feed.camera.is_steady,
         }
 

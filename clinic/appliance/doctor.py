@@ -2,7 +2,7 @@
 
 import json
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection, HTTPException
@@ -17,6 +17,7 @@ from clinic.common.status import days_of_disk
 from clinic.records.alerts import DISK_DAYS
 from device import health, pedals
 from device.camera.auto_camera import AutoCamera
+from device.camera.feed import Feed
 from device.panel import BUTTON_PIN, header_chip
 from pipeline.analysis import analyse
 from pipeline.errors import CameraError, LesionaryError
@@ -26,6 +27,7 @@ from store.db.database import Store
 from store.db.queries.audit import latest_event_time
 
 NO_SENSOR = "no sensor"
+_CAMERA_STARTS = 3.0  # seconds
 _SLOW = 0.7  # seconds; the frame and the screen need the rest of one
 _WRITTEN = datetime(2027, 1, 1, tzinfo=UTC)  # no true date is earlier than this program
 
@@ -52,7 +54,7 @@ def examine(data: Path, port: int) -> list[Check]:
     advice = "Start it, and read its log: journalctl -u lesionary"
     running = _check("daemon", state, daemon.get("status") == "ok", advice)
     # Heat and power come last, once the search has loaded them.
-    return [running, _camera(daemon), _button(), _screen(), *_store(data), *_board()]
+    return [running, check_camera(daemon), _button(), _screen(), *_store(data), *_board()]
 
 
 def _store(data: Path) -> list[Check]:
@@ -79,22 +81,23 @@ def _ask_daemon(port: int) -> dict[str, Any]:
         return {}
 
 
-def _camera(daemon: dict[str, Any]) -> Check:
+def check_camera(daemon: dict[str, Any]) -> Check:
+    """Check that a frame decodes. `daemon` is its health, or empty if it is not running."""
     if daemon:  # it holds the camera, which a second program cannot open
-        finding, steady = "gives a picture" if daemon["camera"] else "", daemon["steady"]
+        finding: str | None = "gives a picture" if daemon["camera"] else ""
+        steady = daemon["steady"]
     else:
-        with closing(AutoCamera()) as camera:
-            try:
-                finding = camera.read().camera
-            except CameraError:
-                finding = ""
-            steady = camera.is_steady
+        with Feed(AutoCamera()) as feed:
+            with suppress(CameraError):
+                feed.frame_after(0, _CAMERA_STARTS)
+            finding = feed.showing if feed.gives_a_picture() else ""
+            steady = feed.camera.is_steady
     if not finding:
         return Check(
             "camera", "no picture", "Plug the scope straight into the Pi, or reseat its ribbon."
         )
     return _check(
-        "camera", finding, steady, "Its exposure or white balance stays automatic: prefer another."
+        "camera", finding, steady, "Its exposure, white or focus stays automatic: prefer another."
     )
 
 

@@ -19,6 +19,7 @@ class Preferences:
     idle_minutes: int = 5
     discreet: bool = False
     exposure: int | None = None  # in tenths of a millisecond; None leaves the camera's own
+    focus: float | None = None  # from 0 to 1, over the travel of the camera's lens
 
 
 def preferences(store: Store) -> Preferences:

@@ -73,19 +73,36 @@ class Locks:
 
     exposure: int | None  # in tenths of a millisecond; None if it stays automatic
     white_balance: bool
+    can_focus: bool = False  # its lens can be set
+    autofocus: bool = False  # its lens still moves by itself
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The settings that were chosen for the camera. None leaves one as the camera has it."""
+
+    exposure: int | None = None  # in tenths of a millisecond
+    focus: float | None = None  # from 0 to 1, over the travel of its lens
 
 
 class Camera:
     """A source of frames. Each kind of camera overrides `read`."""
 
     locks: Locks | None = None  # None for one with no controls
-    wanted_exposure: int | None = None  # any thread may set it; the next read applies it
+    wanted = Wanted()  # any thread may replace it; the next read applies it
 
     @property
     def is_steady(self) -> bool:
-        """Whether exposure and white balance stay fixed, so that colours can be compared."""
+        """Whether exposure, white balance and focus stay fixed, so that photographs compare."""
         locks = self.locks
-        return not locks or (locks.exposure is not None and locks.white_balance)
+        if not locks:
+            return True
+        return locks.exposure is not None and locks.white_balance and not locks.autofocus
+
+    @property
+    def is_hung(self) -> bool:
+        """Whether there is no camera, and the driver has yet to let go of an earlier one."""
+        return False
 
     def read(self) -> Frame:
         """Wait for the next frame. Raises `CameraError` if there is none."""

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from contextlib import suppress
 from typing import Self
 
 from device.camera.cameras import Camera, Frame
@@ -10,6 +11,7 @@ from pipeline.errors import CameraError
 
 STALE = 1.0  # seconds; an older frame is not live
 _RETRY_SECONDS = 0.5
+_PATIENCE = 8.0  # seconds; the longest that a read takes unless the driver hangs
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +21,7 @@ class Feed:
 
     def __init__(self, camera: Camera) -> None:
         self.camera = camera
+        self.beat = time.monotonic()  # when it last showed that the camera's driver is not hung
         self._latest: Frame | None = None
         self._arrival = threading.Condition()
         self._closing = threading.Event()
@@ -32,6 +35,20 @@ class Feed:
         if frame is None or frame.time <= moment:
             raise CameraError("the camera gives no picture")
         return frame
+
+    def gives_a_picture(self) -> bool:
+        """Tell whether frames arrive and can be decoded. A damaged one now and then is no fault."""
+        if not self.showing:
+            return False
+        start = time.monotonic()
+        moment = start - STALE
+        with suppress(CameraError):
+            while time.monotonic() - start < STALE:
+                frame = self.frame_after(moment, STALE)
+                with suppress(CameraError):
+                    return bool(frame.picture.image.size)
+                moment = frame.time
+        return False
 
     @property
     def showing(self) -> str | None:
@@ -49,6 +66,8 @@ class Feed:
                 if not failing:
                     logger.warning("camera: %s", error, exc_info=not isinstance(error, CameraError))
             failing = frame is None
+            if not self.camera.is_hung:
+                self.beat = time.monotonic()
             with self._arrival:
                 self._latest = frame
                 self._arrival.notify_all()
@@ -62,4 +81,4 @@ class Feed:
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
-        self._thread.join()
+        self._thread.join(_PATIENCE)

@@ -8,6 +8,7 @@ from pipeline.errors import CameraError
 _MOST_PIXELS = 5 * 10**6  # larger modes are too slow for a live view, and too big for a 2 GB Pi
 _EXPOSURE = 100  # tenths of a millisecond: a whole period of mains flicker
 _WHITE_GAINS = (1.8, 1.6)  # red and blue; calibrating on a card does the rest
+_MANUAL_FOCUS = 0  # libcamera's AfModeManual
 _PATIENCE = 3.0  # seconds
 
 
@@ -21,7 +22,7 @@ def ribbon_cameras() -> list[int]:
 
 
 class RibbonCamera(Camera):
-    """A ribbon camera in its largest usable mode, with fixed exposure and white balance."""
+    """A ribbon camera in its largest usable mode, with fixed exposure, white balance and focus."""
 
     def __init__(self, number: int) -> None:
         from picamera2 import Picamera2
@@ -36,6 +37,7 @@ class RibbonCamera(Camera):
             # picamera2 names formats backwards: this one is red, green, blue in memory.
             main = {"size": size, "format": "BGR888"}
             camera.configure(camera.create_video_configuration(main, buffer_count=3))
+            self._lens = camera.camera_controls.get("LensPosition")  # least, most and default
             self._lock()
             camera.start()
         except BaseException:
@@ -43,14 +45,17 @@ class RibbonCamera(Camera):
             raise
 
     def _lock(self) -> None:
-        self._applied = self.wanted_exposure
-        exposure = 100 * (self._applied or _EXPOSURE)
-        self._camera.set_controls(
-            {"ExposureTime": exposure, "AnalogueGain": 1.0, "ColourGains": _WHITE_GAINS}
-        )
+        wanted = self._applied = self.wanted
+        exposure = 100 * (wanted.exposure or _EXPOSURE)
+        controls = {"ExposureTime": exposure, "AnalogueGain": 1.0, "ColourGains": _WHITE_GAINS}
+        if self._lens and wanted.focus is not None:
+            farthest, nearest, _ = self._lens
+            position = farthest + wanted.focus * (nearest - farthest)
+            controls |= {"AfMode": _MANUAL_FOCUS, "LensPosition": position}
+        self._camera.set_controls(controls)
 
     def read(self) -> Frame:
-        if self._applied != self.wanted_exposure:
+        if self._applied != self.wanted:
             self._lock()
         try:
             request = self._camera.wait(self._camera.capture_request(wait=False), timeout=_PATIENCE)
@@ -63,7 +68,9 @@ class RibbonCamera(Camera):
             request.release()
         gains = zip(facts.get("ColourGains", (0, 0)), _WHITE_GAINS, strict=True)
         self.locks = Locks(
-            round(facts["ExposureTime"] / 100), all(abs(a - b) < 0.05 for a, b in gains)
+            exposure=round(facts["ExposureTime"] / 100),
+            white_balance=all(abs(a - b) < 0.05 for a, b in gains),
+            can_focus=bool(self._lens),
         )
         exposed = facts["SensorTimestamp"] / 1e9 - facts["ExposureTime"] / 1e6
         picture = Picture(image, (image.shape[1], image.shape[0]))

@@ -13,7 +13,7 @@ from scripts.package.build import DEPENDS, ROOT, run
 WORK = ROOT / "build/appliance"
 _HERE = Path(__file__).parent
 PACKAGES = sorted({name.split()[0] for name in DEPENDS})
-_FOR_THE_TESTS = ["linux-image-amd64", "systemd-sysv", "v4l-utils"]
+_FOR_THE_TESTS = ["linux-image-amd64", "systemd-sysv", "v4l-utils", "wlr-randr"]
 _FILES = {
     "etc/systemd/system/multi-user.target.d/agent.conf": "[Unit]\nWants=agent.service\n",
     "etc/systemd/system/agent.service": (

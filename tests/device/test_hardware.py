@@ -1,86 +1,23 @@
-"""The drivers against stand-ins. `make appliance-test` runs the USB ones on a kernel's own."""
+"""The hardware that has only stand-ins. USB scopes and the header are tested in `made_up`."""
 
-import itertools
 import json
 import os
 import socket
 import struct
 import sys
-import threading
-import time
 from types import SimpleNamespace
 
-import cv2
 import numpy as np
 import pytest
-from gpiozero.pins.mock import MockFactory
 
 from clinic.appliance import controls, doctor
 from clinic.appliance.controls import Controls
-from clinic.bedside.live import LiveView
-from device import health, panel, pedals
-from device.camera import auto_camera, usb_camera
-from device.camera.auto_camera import AutoCamera
-from device.camera.cameras import Locks
-from device.camera.feed import Feed
+from device import health, pedals
+from device.camera import auto_camera
+from device.camera.cameras import Locks, Wanted
 from device.camera.ribbon_camera import RibbonCamera
-from device.panel import Light, Panel
 from device.privileged.__main__ import answer
-from pipeline.errors import CameraError
 from tests.bedside import running, until
-from tests.samples import photograph
-
-
-class Scope:
-    """An MJPG camera that accepts every setting, and ignores the one for white balance."""
-
-    def __init__(self, *_):
-        self.values = {cv2.CAP_PROP_AUTO_WB: 1, cv2.CAP_PROP_FPS: 30, cv2.CAP_PROP_EXPOSURE: 150}
-        self.frames = iter([photograph(0)[0], photograph(1)[0], photograph(2)[0]])
-        self.isOpened, self.release = lambda: True, lambda: None
-
-    def set(self, name, value):
-        most = {cv2.CAP_PROP_FRAME_WIDTH: 600, cv2.CAP_PROP_FRAME_HEIGHT: 450}.get(name, value)
-        if name != cv2.CAP_PROP_AUTO_WB:
-            self.values[name] = min(value, most)
-        return True
-
-    def get(self, name):
-        return 1000 * time.monotonic() if name == cv2.CAP_PROP_POS_MSEC else self.values[name]
-
-    def read(self):
-        file = next(self.frames, None)
-        return bool(file), file and np.frombuffer(file, np.uint8)[None]
-
-
-@pytest.fixture
-def plugged(tmp_path, monkeypatch):
-    (tmp_path / "usb-Acme_Scope-video-index0").touch()
-    (tmp_path / "usb-Acme_Scope-video-index1").touch()
-    monkeypatch.setattr(usb_camera, "BY_ID", tmp_path)
-    monkeypatch.setattr(cv2, "VideoCapture", Scope)
-
-
-@pytest.mark.usefixtures("plugged")
-def test_a_usb_scope_keeps_its_own_jpeg_reads_its_locks_back_and_is_found_again():
-    camera = AutoCamera()
-    camera.wanted_exposure = 80
-    frame = camera.read()
-    assert (frame.picture.file, frame.camera) == (photograph(1)[0], "Acme_Scope 600×450")
-    assert frame.time < time.monotonic() - 1 / 30
-    assert camera.locks == Locks(80, white_balance=False)
-    camera.read()
-    with pytest.raises(CameraError, match="unplugged"):
-        camera.read()
-    assert (camera.read().picture.file, camera.locks.exposure) == (photograph(1)[0], 80)
-
-
-@pytest.mark.usefixtures("plugged")
-def test_a_frozen_picture_is_never_delivered(monkeypatch):
-    monkeypatch.setattr(usb_camera, "_FROZEN", 0.1)
-    monkeypatch.setattr(Scope, "read", lambda _: (True, np.zeros((1, 99), np.uint8)))
-    with pytest.raises(CameraError, match="frozen"):
-        AutoCamera().read()
 
 
 def test_a_ribbon_camera_takes_the_largest_fit_mode_and_dates_a_frame_from_its_exposure(
@@ -102,6 +39,7 @@ def test_a_ribbon_camera_takes_the_largest_fit_mode_and_dates_a_frame_from_its_e
         capture_request=lambda wait: None,
         wait=lambda job, timeout: request,
         camera_properties={"Model": "imx477"},
+        camera_controls={"LensPosition": (0.0, 15.0, 1.0)},
     )
     monkeypatch.setitem(sys.modules, "picamera2", SimpleNamespace(Picamera2=lambda _: fake))
     frame = (camera := RibbonCamera(0)).read()
@@ -110,34 +48,14 @@ def test_a_ribbon_camera_takes_the_largest_fit_mode_and_dates_a_frame_from_its_e
         True,
         pytest.approx(4.99),
     )
-    assert camera.locks == Locks(100, white_balance=True)
-
-
-def test_the_button_captures_the_led_follows_and_a_long_press_shuts_down(stocked, monkeypatch):
-    monkeypatch.setattr(panel, "HOLD_SECONDS", 2.0)
-    pins, off = MockFactory(), threading.Event()
-    with running(stocked) as daemon:
-        monkeypatch.setattr(daemon, "shut_down", off.set)
-        hardware = Controls(daemon, lambda: None)
-        hardware.panel = Panel(pins, hardware.pressed, hardware.held)
-        button, led = pins.pin(panel.BUTTON_PIN), pins.pin(panel.LED_PIN)
-        with hardware:
-            until(lambda: hardware.light() is Light.READY and led.state)
-            button.drive_low()
-            button.drive_high()
-            until(lambda: stocked.db["captures"].count == 41)
-            time.sleep(0.5)
-            button.drive_low()
-            assert off.wait(30)
-            daemon.feed.camera.file = None
-            until(lambda: hardware.light() is Light.FAULT and not led.state)
-    assert stocked.column(
-        "SELECT discarded FROM captures WHERE taken_at NOT NULL ORDER BY taken_at"
-    ) == [0, 1]
+    assert camera.locks == Locks(100, white_balance=True, can_focus=True)
+    camera.wanted = Wanted(focus=0.8)
+    camera.read()
+    assert (calls["AfMode"], calls["LensPosition"]) == (0, 12.0)
 
 
 def test_systemd_hears_of_readiness_and_of_life_until_the_worker_is_stuck(
-    store, tmp_path, monkeypatch
+    store, tmp_path, monkeypatch, capfd
 ):
     monkeypatch.setenv("NOTIFY_SOCKET", str(tmp_path / "s"))
     monkeypatch.setattr(controls, "_PING", 0)
@@ -151,6 +69,7 @@ def test_systemd_hears_of_readiness_and_of_life_until_the_worker_is_stuck(
                 systemd.settimeout(2)
                 with pytest.raises(TimeoutError):
                     [systemd.recv(99) for _ in range(100)]
+    assert "in _current_atlas" in capfd.readouterr().err  # where it hung, for the journal
 
 
 @pytest.mark.parametrize(
@@ -186,17 +105,6 @@ def test_the_doctor_advises_on_each_fault(stocked, tmp_path, monkeypatch):
     assert all(checks[part].advice for part in ("daemon", "camera", "temperature", "power"))
     assert checks["screen"] == doctor.Check("screen", "800x480, with touch")
     assert "nearest of 40 cases" in checks["search"].finding
-
-
-@pytest.mark.usefixtures("plugged")
-def test_a_frame_that_lost_a_packet_is_never_the_one_that_is_kept(monkeypatch):
-    whole = photograph(1)[0]
-    frames = itertools.cycle([whole[:9000] + whole[-2000:], whole[:9000], whole])
-    monkeypatch.setattr(
-        Scope, "read", lambda _: (time.sleep(0.03) or True, np.frombuffer(next(frames), np.uint8))
-    )
-    with Feed(AutoCamera()) as feed:
-        assert {LiveView(feed).sharpest_after().picture.file for _ in range(4)} == {whole}
 
 
 def test_only_a_pedals_keys_and_the_camera_key_press(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""The scope: its optics, exposure and calibration."""
+"""The scope: its optics, exposure, focus and calibration."""
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
@@ -37,6 +37,18 @@ def camera() -> str:
 @pages.post("/exposure")
 def exposure() -> ResponseReturnValue:
     use(calibrating.step_exposure, daemon().feed, brighter=bool(typed("brighter")))
+    return go(".camera")
+
+
+@pages.post("/focus")
+def focus() -> ResponseReturnValue:
+    use(calibrating.find_focus, daemon().feed)
+    return go(".camera")
+
+
+@pages.post("/scale/clear")
+def clear_scale() -> ResponseReturnValue:
+    use(calibrating.clear_scale, typed("camera"), who())
     return go(".camera")
 
 
