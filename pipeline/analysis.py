@@ -57,8 +57,7 @@ class Analysis:
     @property
     def scale(self) -> float:
         """How many of the file's pixels span one pixel of the view."""
-        left, _, right, _ = self.view.box
-        return self.frame_size[0] * (right - left) / self.view.size[0]
+        return self.view.scale(self.frame_size[0])
 
     @property
     def window(self) -> tuple[slice, slice]:

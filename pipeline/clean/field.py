@@ -35,6 +35,11 @@ class View:
     def size(self) -> tuple[int, int]:
         return self.image.shape[1], self.image.shape[0]
 
+    def scale(self, frame_width: int) -> float:
+        """How many pixels of a frame of this width span one pixel of the view."""
+        left, _, right, _ = self.box
+        return frame_width * (right - left) / self.size[0]
+
     def to_frame(self, mask: Mask, size: tuple[int, int]) -> Mask:
         """A mask of this view, placed in a frame of the given width and height."""
         placed = np.zeros(size[::-1], bool)
