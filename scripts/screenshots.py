@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from tempfile import TemporaryDirectory
+from urllib.parse import urljoin
 
 from playwright.sync_api import Page, sync_playwright
 
@@ -43,6 +44,21 @@ def _tour(page: Page) -> None:
     tap("Needs further treatment")
     tap("DEMO-2")
     shoot("record")
+    tap("Patients")
+    tap("DEMO-3")
+    tap("Visit report")
+    address = urljoin(page.url, page.get_by_text("Download").get_attribute("href"))
+    first_page = ["pdftoppm", "-png", "-r", "70", "-singlefile", "-", "docs/visit-report"]
+    subprocess.run(first_page, input=page.request.get(address).body(), check=True)
+    tap("Device")
+    tap("Figures")
+    shoot("figures")
+    tap("Atlas")
+    tap("Quiz")
+    for choice in "Nevus", "Follow up":
+        page.locator("label", has_text=choice).tap()
+    tap("Answer")
+    shoot("quiz")
 
 
 def main() -> None:

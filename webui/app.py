@@ -14,12 +14,16 @@ from webui.atlas import browse
 from webui.bedside import bedside, camera, cases, pushes
 from webui.common import discretion, guards, language, tasks, words
 from webui.common.context import State
+from webui.figures import figures
 from webui.records import captures, entries, erasures, lesions, lists, patients, skin_check
+from webui.reports import findings, reports
+from webui.teaching import notes, quiz
 from webui.transfer import imports, outside_photographs, sticks
 
 _PAGES = (
     *(first_start, gate, bedside, pushes, captures, patients, lesions, entries, erasures, lists),
     *(skin_check, cases, browse),
+    *(reports, findings, figures, quiz, notes),
     *(settings, camera, accounts, maintenance, sticks, imports, outside_photographs, tasks),
 )
 

@@ -9,11 +9,12 @@ from nacl import pwhash
 from nacl.exceptions import InvalidkeyError
 
 from clinic.common import form_values
-from clinic.common.audit import Action, Clinician, commit
+from clinic.common.audit import NOBODY, Action, Clinician, commit, log_or_keep
 from pipeline.errors import AccountError, StoreError
 from store.db.database import Store
 from store.db.queries import accounts as stored
 from store.db.queries.accounts import Account
+from store.db.records import name_key
 
 _FREE_TRIES = 3
 _FIRST_WAIT, _LONGEST_WAIT = 5, 900  # seconds
@@ -102,6 +103,7 @@ class Doorkeeper:
                 if account.pin is not None:
                     pwhash.verify(account.pin.encode(), pin.encode())
             except InvalidkeyError:
+                log_or_keep(self._store, NOBODY, Action.PIN_FAILED, account=account.name)
                 raise AccountError("wrong PIN") from None
             self._count(name, 0)
         return Clinician(account.name, account.admin)
@@ -147,7 +149,7 @@ def _hashed(pin: str) -> str:
 
 
 def _key(name: str) -> str:
-    return form_values.line(name, 200).casefold()
+    return name_key(form_values.line(name, 200))
 
 
 def _existing(store: Store, name: str) -> Account:

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 import cv2
 
 from clinic.access import accounts, recovery
-from clinic.common.audit import CONSOLE, Action, commit
+from clinic.common.audit import CONSOLE, Action, Clinician, commit
 from clinic.common.bulk import Progress, in_batches, in_parallel, no_progress
 from device.camera.cameras import simulated_photograph
 from device.simulator import simulate
@@ -71,10 +71,11 @@ def stock(store: Store, progress: Progress = no_progress, *, size: int = ATLAS_S
                 if isinstance(result, LesionaryError):
                     raise result
                 (file, diagnosis), key = result, ids[seed]
+                name, age = f"simulated-{seed}.jpg", str(25 + 5 * (seed % 12))
                 for record in (
                     Lesion(key, site=SITES[seed % 7], source_id=f"simulated-{seed}"),
                     Diagnosis(key, confirmed_by="simulated", **vars(read_diagnosis(diagnosis))),
-                    Capture(key, add_image(store, file), key, True, name=f"simulated-{seed}.jpg"),
+                    Capture(key, add_image(store, file), key, True, name=name, age=age),
                 ):
                     change_log.write(store, record, CONSOLE.name)
         progress(done := done + len(batch), len(seeds))
@@ -92,38 +93,42 @@ def _add_patient(store: Store, code: str) -> None:
     records: list[Record] = [patient]
     for number, past in enumerate(_PATIENTS[code], 1):
         key, (x, y) = derived_id(patient.id, str(number)), past.point
-        captures = [_photograph(store, key, days) for days in past.photographed]
+        captures = [photograph(store, key, days) for days in past.photographed]
         records += [Lesion(key, patient.id, past.site, number=number, map_x=x, map_y=y), *captures]
         if past.follow_up_due is not None:
-            days = _day(past.photographed[-1]), _day(past.follow_up_due)
+            days = day_before(past.photographed[-1]), day_before(past.follow_up_due)
             records.append(FollowUp(derived_id(key, "follow-up"), key, *days))
         specimen = derived_id(key, "specimen")
         if past.excised is not None:
             records.append(
-                Specimen(specimen, key, EXCISION, _day(past.excised), f"S-{103 + number}")
+                Specimen(specimen, key, EXCISION, day_before(past.excised), f"S-{103 + number}")
             )
         if past.melanoma:
             meaning = vars(read_diagnosis("melanoma", subtype="simulated"))
             shown = captures[-1].id
             records.append(Report(specimen, key, **meaning, invasion="in situ", covers=shown))
-    commit(store, CONSOLE, Action.CREATED, patient.id, *records)
+    commit(store, Clinician(ACCOUNT), Action.CREATED, patient.id, *records)
 
 
-def _day(days_ago: int) -> str:
+def day_before(days_ago: int) -> str:
     return (date.today() - timedelta(days_ago)).isoformat()
 
 
-def _photograph(store: Store, lesion: str, days_ago: int) -> Capture:
+def time_before(days_ago: float) -> str:
+    return (datetime.now(UTC) - timedelta(days_ago)).isoformat(timespec="milliseconds")
+
+
+def photograph(store: Store, lesion: str, days_ago: int, diagnosis: str = "nevus") -> Capture:
     """Store a picture of a lesion that grows a little, with the scope turned each time."""
     turn = cv2.getRotationMatrix2D((300, 225), days_ago % 50, 1 - days_ago / 6000)
-    image = simulate(int(lesion[:6], 16)).image
+    image = simulate(int(lesion[:6], 16), diagnosis=diagnosis).image
     file = encode_jpeg(cv2.warpAffine(image, turn, (600, 450), borderMode=cv2.BORDER_REFLECT))
     return Capture(
         derived_id(lesion, str(days_ago)),
         add_image(store, file),
         lesion,
-        taken_at=(datetime.now(UTC) - timedelta(days_ago)).isoformat(timespec="milliseconds"),
-        day=_day(days_ago),
+        taken_at=time_before(days_ago),
+        day=day_before(days_ago),
         clinician=ACCOUNT,
         device=store.device,
         light_mode="polarised",

@@ -7,6 +7,7 @@ from clinic.atlas.compare import Comparison, compare
 from clinic.atlas.search import Answer, Neighbour, search
 from clinic.atlas.weights import current
 from clinic.bedside.answering import people_of
+from clinic.bedside.impressions import holds_back
 from clinic.bedside.station import Station
 from clinic.common.audit import Clinician
 from clinic.learning import judgements
@@ -40,7 +41,8 @@ class Likenesses:
 def answer_on_screen(station: Station, capture: str) -> Answer | None:
     """Return the capture's result, if that is what the bedside shows."""
     screen = station.screen
-    return screen.answer if screen.capture == capture else None
+    is_shown = screen.capture == capture and not holds_back(station.store, screen)
+    return screen.answer if is_shown else None
 
 
 def side_by_side(

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Iterable
 
 from clinic.access.accounts import Doorkeeper, clinician_named
 from clinic.bedside.display import Display
@@ -20,6 +21,7 @@ class Session:
         self._token = ""
         self._ends = 0.0
         self._viewed: set[str] = set()
+        self._listed: set[str] = set()
 
     def sign_in(self, name: str, pin: str) -> str:
         """Check the PIN and unlock the screen. Returns the token that this browser must show."""
@@ -27,7 +29,7 @@ class Session:
         log_or_keep(self._store, clinician, Action.SIGNED_IN)
         self.last_name = clinician.name
         with self._display.steady:
-            self._token, self._viewed = secrets.token_hex(), set()
+            self._token, self._viewed, self._listed = secrets.token_hex(), set(), set()
             self._extend()
             self._display.sign_in(clinician)
         return self._token
@@ -71,3 +73,10 @@ class Session:
         if (clinician := self.clinician) and record not in self._viewed:
             log_or_keep(self._store, clinician, Action.VIEWED, record)
             self._viewed.add(record)
+
+    def saw_listed(self, patients: Iterable[str]) -> None:
+        """Put the patients of a list in the audit trail, each once for each sign-in."""
+        new = [each for each in dict.fromkeys(patients) if each not in self._listed]
+        if (clinician := self.clinician) and new:
+            log_or_keep(self._store, clinician, Action.LISTED, *new)
+            self._listed.update(new)

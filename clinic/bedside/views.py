@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from clinic.bedside import impressions
 from clinic.bedside.answering import similar_ages
+from clinic.bedside.impressions import Impressions
 from clinic.bedside.screen import Screen, Stage
 from clinic.bedside.station import Station
 from clinic.records import captures, lesions, optics, patients
@@ -22,6 +24,7 @@ class BedsideView:
     patient: Patient | None  # the open one
     filed: Filed | None  # the capture on the screen
     similar_ages: tuple[int, int] | None  # what that filter would keep to
+    impressions: Impressions | None  # only for a clinician who gives theirs first
     optics: Optics
     has_network: bool
     alerts: Alerts | None  # only on the home screen
@@ -44,6 +47,7 @@ def bedside_view(station: Station, screen: Screen) -> BedsideView:
         patient=open_patient(store, screen.target)[0],
         filed=filed,
         similar_ages=similar_ages(filed) if filed else None,
+        impressions=impressions.on_screen(store, screen),
         optics=optics.in_use(store, station.live.camera or ""),
         has_network=store.model is not None,
         alerts=alerts(store) if is_live and not screen.target.patient else None,

@@ -1,7 +1,7 @@
 """The audit trail: who viewed, changed, exported or erased what."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from pipeline.errors import StoreError
 from store.db import change_log
 from store.db.database import Store
-from store.db.queries.audit import TrailLine, trail_lines
+from store.db.queries.audit import LISTED, TrailLine, trail_lines
 from store.db.records import Event, Record, now, random_id
 
 PAGE = 50
@@ -34,6 +34,7 @@ class Action(StrEnum):
     """What a line of the audit trail says was done."""
 
     SIGNED_IN = "signed in"
+    PIN_FAILED = "pin failed"
     ACCOUNT_ADDED = "account added"
     ACCOUNT_REMOVED = "account removed"
     PIN_SET = "pin set"
@@ -41,7 +42,9 @@ class Action(StrEnum):
     KEY_SET = "key set"
     CLOCK_SET = "clock set"
     CALIBRATED = "calibrated"
+    LETTERHEAD = "letterhead"
     VIEWED = "viewed"
+    LISTED = LISTED
     CREATED = "created"
     AMENDED = "amended"
     CONSENT = "consent"
@@ -64,9 +67,14 @@ class Action(StrEnum):
     FOLLOW_UP_CANCELLED = "follow-up cancelled"
     FOLLOW_UP_DONE = "follow-up done"
     DIAGNOSED = "diagnosed"
+    FINDINGS = "findings"
+    IMPRESSION = "impression"
+    TEACHING_NOTE = "teaching note"
     REGISTER = "register"
     KEPT = "kept"
     PDF = "pdf"
+    VISIT_REPORT = "visit report"
+    REQUEST = "pathology request"
     DICOM = "dicom"
     SHARED = "shared"
     IMPORTED = "imported"
@@ -97,13 +105,21 @@ def log(store: Store, clinician: Clinician, action: Action, about: str | None = 
         commit(store, clinician, action, about)
 
 
+def log_each(store: Store, clinician: Clinician, action: Action, patients: Iterable[str]) -> None:
+    """Write a line in the trail of each of these patients."""
+    with store.transaction():
+        for patient in patients:
+            commit(store, clinician, action, patient)
+
+
 def log_or_keep(
-    store: Store, clinician: Clinician, action: Action, about: str | None = None
+    store: Store, clinician: Clinician, action: Action, *about: str, account: str | None = None
 ) -> None:
     """Log an act that must work on a full disk. Its line then waits in memory for the next call."""
     with _keeping:
-        waiting = _kept.setdefault(store, [])
-        waiting.append(Event(random_id(), action, clinician.name, now(), about))
+        waiting, time = _kept.setdefault(store, []), now()
+        for each in about or [None]:
+            waiting.append(Event(random_id(), action, clinician.name, time, each, account))
         with suppress(StoreError):
             with store.transaction():
                 for event in waiting:

@@ -21,7 +21,22 @@ def line(text: str, longest: int) -> str:
 
 
 def day(text: str) -> date:
-    """A date with its day first, or in the ISO order."""
+    """A date with its day first, or in the ISO order. A year of two digits is in this century."""
+    found = _date(text, century=2000)
+    if found and 2000 <= found.year < 2100:
+        return found
+    raise RecordError("write the date as day/month/year, such as 31/01/2027")
+
+
+def birth_date(text: str) -> date:
+    """A date as for `day`, but in the past and with the whole of its year."""
+    found = _date(text, century=0)
+    if found and date(1900, 1, 1) <= found <= date.today():
+        return found
+    raise RecordError("write the date of birth with its whole year, such as 31/01/1961")
+
+
+def _date(text: str, century: int) -> date | None:
     parts = re.split(r"[-/. ]+", text.strip())
     if len(parts) == 1 and len(parts[0]) == 8:
         parts = [parts[0][:2], parts[0][2:4], parts[0][4:]]
@@ -29,12 +44,9 @@ def day(text: str) -> date:
         parts.reverse()
     try:
         year, month, number = map(int, parts)
-        found = date(year + 2000 * (len(parts[0]) == 2), month, number)
-        if 2000 <= found.year < 2100:
-            return found
+        return date(year + century * (len(parts[0]) == 2), month, number)
     except (ValueError, OverflowError):
-        pass
-    raise RecordError("write the date as day/month/year, such as 31/01/2027")
+        return None
 
 
 def number(text: str, least: float, most: float) -> float:

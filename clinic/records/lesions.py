@@ -106,6 +106,11 @@ class Chart(Brief):
         shown = [each for each in self.captures if each.id in self.in_atlas]
         return shown[-1] if shown else self.last
 
+    @property
+    def taken_specimens(self) -> list[Specimen]:
+        """The specimens that are taken or planned. A cancelled one counts if it has a report."""
+        return [s for s in self.specimens.values() if s.id in self.reports or not s.cancelled]
+
 
 def root(store: Store, lesion: str | None) -> Lesion:
     """Return the lesion, or the lesion that it has been merged into."""

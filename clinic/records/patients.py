@@ -113,6 +113,8 @@ def save(
         record = replace(
             was, code=code, initials=form_values.line(initials, 8).upper() or None, birth_year=year
         )
+        if was.birth_date and year != was.birth_year:
+            raise RecordError("the date of birth gives the year: correct that date instead")
         if background:
             record = _with_background(record, background)
         own_root = root(store, patient).id if patient else None

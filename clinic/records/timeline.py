@@ -7,6 +7,7 @@ from clinic.records.lesions import Chart
 from store.db.change import Change, heads
 from store.db.database import Store
 from store.db.queries import lesions as queries
+from store.db.queries import teaching
 from store.db.records import (
     HISTOPATHOLOGY,
     NO_ACTION,
@@ -19,6 +20,7 @@ from store.db.records import (
     Record,
     Report,
     Specimen,
+    TeachingNote,
 )
 
 
@@ -48,6 +50,9 @@ def of_chart(store: Store, chart: Chart) -> list[Entry | Visit]:
         days[capture.local_day].append(capture)
     visits = [Visit(taken[0].taken_at or "", taken[::-1]) for taken in days.values()]
     entered = [entry for part in chart.parts for entry in entries(store, part.id)]
+    parts = {capture.id: capture.lesion or "" for capture in chart.captures}
+    for said in teaching.first_impressions(store, list(parts)):
+        entered.append(Entry(said.time, said.clinician, said, parts[said.capture], True))
     both: list[Entry | Visit] = [*entered, *visits]
     return sorted(both, key=lambda each: each.time, reverse=True)
 
@@ -92,4 +97,4 @@ def _is_worth_telling(change: Change) -> bool:
     if isinstance(record, Diagnosis):
         is_old_impression = change.is_old and record.confirmed_by is None
         return record.confirmed_by != HISTOPATHOLOGY and not is_old_impression
-    return not isinstance(record, Fulfilment)
+    return not isinstance(record, Fulfilment | TeachingNote)

@@ -25,6 +25,7 @@ class Row:
     lesion: Lesion | None = None  # with its place
     picture: str | None = None  # a capture
     overdue: bool = False
+    patient: str | None = None  # the id of the one whom `code` names
 
 
 def items(store: Store, name: str, page: int = 0) -> list[Item]:
@@ -34,10 +35,11 @@ def items(store: Store, name: str, page: int = 0) -> list[Item]:
 
 def rows(store: Store, name: str, page: int = 0) -> list[Row]:
     """Return one page of a list, ready to be shown."""
-    return [_row(store, item) for item in items(store, name, page)]
+    return [row_of(store, item) for item in items(store, name, page)]
 
 
-def _row(store: Store, item: Item) -> Row:
+def row_of(store: Store, item: Item) -> Row:
+    """Return an item with what identifies it."""
     if item.lesion:
         lesion = lesions.placed_root(store, item.lesion)
         patient = patients.root(store, lesion.patient)
@@ -45,16 +47,19 @@ def _row(store: Store, item: Item) -> Row:
         label = lesion_queries.labels(store, patient.id)[lesion.id]
         late_before = {"specimen": overdue_before(), "follow-up": today()}.get(item.kind, "")
         overdue = (item.day or "") < late_before
-        return Row(item, patient.code, label, lesion, last.id if last else None, overdue)
+        picture = last.id if last else None
+        return Row(item, patient.code, label, lesion, picture, overdue, patient.id)
     if item.kind == "capture":
         return Row(item, picture=item.id)
     if item.kind == "patient":
-        return Row(item, patients.root(store, item.id).code)
+        return Row(item, patients.root(store, item.id).code, patient=item.id)
     if item.kind == "imported":
         return Row(item, store.need(Lesion, item.id).source_id)
     if item.kind == "reprieve":
         asked = erasure.question(store, item.id)
-        return Row(item, asked.patient.code if asked.patient else None, picture=asked.picture)
+        if asked.patient:
+            return Row(item, asked.patient.code, picture=asked.picture, patient=asked.patient.id)
+        return Row(item, picture=asked.picture)
     return Row(item)
 
 

@@ -29,9 +29,7 @@ class SurveyView(PatientView):
 
     round: Round
     order: Order | None  # None for the order by number
-    previews: dict[
-        str, str
-    ]  # `data:` addresses by capture, for the lesions first in view
+    previews: dict[str, str]  # `data:` addresses by capture, for the lesions first in view
 
 
 def survey_view(store: Store, patient: Patient, by: str) -> SurveyView:

@@ -9,10 +9,13 @@ from functools import partial
 from pathlib import Path
 
 from clinic.common import form_values
-from clinic.common.audit import Action, Clinician, commit, log
+from clinic.common.audit import Action, Clinician, log, log_each
+from clinic.common.body_map import figure_and_side
 from clinic.common.bulk import Progress, each_in_parallel, no_progress
 from clinic.common.priority import give_way
-from clinic.records import captures, lesions, patients
+from clinic.records import captures, patients
+from clinic.reports import identity
+from clinic.reports.letterhead import letterhead
 from clinic.transfer import register
 from pipeline.codec import decode, decode_mask, encode_jpeg, encode_png
 from pipeline.errors import RecordError
@@ -36,13 +39,11 @@ def _exporting(parent: Path, name: str) -> Iterator[Path]:
         os.sync()
 
 
-def export_pdf(store: Store, parent: Path, lesion: str, pdf: bytes, clinician: Clinician) -> Path:
-    """Write a lesion's PDF into a new folder, and return that folder."""
-    chart = lesions.chart(store, lesion)
-    log(store, clinician, Action.PDF, lesion)
+def export_pdf(parent: Path, name: str, pdf: bytes) -> tuple[Path, int]:
+    """Write a PDF, which its maker has audited, into a new folder. Return the folder, and 1."""
     with _exporting(parent, "Lesionary PDF") as folder:
-        (folder / fit_for_fat(f"{chart.patient.code} - {chart.label}.pdf")).write_bytes(pdf)
-    return folder
+        (folder / fit_for_fat(f"{name}.pdf")).write_bytes(pdf)
+    return folder, 1
 
 
 def export_register(
@@ -71,21 +72,29 @@ def export_dicom(
     progress: Progress = no_progress,
 ) -> tuple[Path, int]:
     """Write the lesions' photographs of one patient, or of all. Return the folder and the count."""
-    from store.formats.dicom import to_dicom
+    from store.formats.dicom import Subject, to_dicom
 
     if not (chosen := holdings.lesion_photographs(store, patient)):
         raise RecordError(
             "no patient's lesion has a photograph, and imported cases are not exported"
         )
-    _log_each(store, clinician, Action.DICOM, {owner for _, owner in chosen})
+    log_each(store, clinician, Action.DICOM, {owner for _, owner in chosen})
     with _exporting(parent, "Lesionary DICOM") as folder:
 
         def write(number: int) -> None:
             give_way(store)
             filed = captures.filed(store, chosen[number][0])
             if filed.lesion and filed.patient:
-                file = load_image(store, filed.capture.image)
-                data = to_dicom(file, filed.capture, filed.lesion, filed.label or "", filed.patient)
+                capture, owner = filed.capture, filed.patient.id
+                subject = Subject(
+                    identity.identified(store, owner),
+                    filed.lesion,
+                    filed.label or "",
+                    *figure_and_side(filed.lesion.map_x, filed.lesion.map_y),
+                    identity.accession_number(store, owner, capture.local_day),
+                    letterhead(store),
+                )
+                data = to_dicom(load_image(store, capture.image), capture, subject)
                 shelved(folder, number + 1, f"{number + 1:06d}.dcm").write_bytes(data)
 
         each_in_parallel(write, range(len(chosen)), progress)
@@ -105,7 +114,7 @@ def export_collection(
     if not chosen:
         raise RecordError("no patient with a confirmed case has consented to sharing")
     chosen.sort(key=lambda case: _alias(case.capture))  # the order of capture would tell of dates
-    _log_each(store, clinician, Action.SHARED, {case.patient for case in chosen})
+    log_each(store, clinician, Action.SHARED, {case.patient for case in chosen})
     with _exporting(parent, "Lesionary cases") as folder:
         write = partial(_share, store, folder, form_values.line(credit, 120))
         records = each_in_parallel(lambda n: write(n + 1, chosen[n]), range(len(chosen)), progress)
@@ -135,12 +144,6 @@ def _share(
         "age": _age(store.need(Patient, case.patient), store.need(Capture, case.capture)),
         "attribution": credit,
     }
-
-
-def _log_each(store: Store, clinician: Clinician, action: Action, owners: set[str]) -> None:
-    with store.transaction():
-        for patient in owners:
-            commit(store, clinician, action, patient)
 
 
 def _alias(record: str) -> str:

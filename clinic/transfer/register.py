@@ -59,7 +59,6 @@ def _line(chart: Chart, listed: Listed) -> Line:
     said = chart.diagnosis
     report = said if isinstance(said, Report) else None
     ulcerated = report.ulcerated if report else None
-    taken = (s for s in chart.specimens.values() if s.id in chart.reports or not s.cancelled)
     return Line(
         patient=chart.patient.code,
         lesion=chart.label,
@@ -78,7 +77,7 @@ def _line(chart: Chart, listed: Listed) -> Line:
         ulceration=None if ulcerated is None else "present" if ulcerated else "absent",
         margins=report.margins if report else None,
         impression=chart.impression.diagnosis if chart.impression else None,
-        specimens=_listed(each.number or _NO_NUMBER for each in taken),
+        specimens=_listed(each.number or _NO_NUMBER for each in chart.taken_specimens),
         last_photographed=max(days, default=None),
         photographs=len(days),
         initials=next((part.initials for part in listed.parts if part.initials), None),

@@ -31,12 +31,15 @@ _ROW = f"({COLUMNS}, hash, owner, file) VALUES ({'?, ' * 11}?)"
 _DEVICE = "Lesionary"  # stands for the clinician, in a change that no person asked for
 
 
-def write(store: Store, record: Record, clinician: str) -> None:
-    """Add or amend a record as this device's next change. Call it inside a transaction."""
+def write(store: Store, record: Record, clinician: str, *, time: str | None = None) -> None:
+    """Add or amend a record as this device's next change. Call it inside a transaction.
+
+    Only a made-up past, such as the demo's, gives the `time`.
+    """
     counter, predecessor = json.loads(store.setting("last_change") or "[0, null]")
     earlier = about(store, record.table, record.id)
     said: dict[str, Any] = {"format": FORMAT, "salt": random_id(), "clinician": clinician}
-    said |= {"time": now(), "record": vars(record)}
+    said |= {"time": time or now(), "record": vars(record)}
     if earlier:
         said["depth"] = 1 + max(change.depth for change in earlier)
     if record.together is not None and earlier and (was := store.get(type(record), record.id)):

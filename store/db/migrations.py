@@ -60,6 +60,12 @@ def sites_in_our_words(db: Database) -> None:
             db.execute("UPDATE lesions SET site = ? WHERE site = ?", [ours, site])
 
 
+@migrations()
+def reports_and_teaching(db: Database) -> None:
+    _add_missing_columns(db)
+    db.executescript(SCHEMA)
+
+
 def _add_missing_columns(db: Database) -> None:
     """Give each table that the store has already the columns that today's schema adds to it."""
     if not db["changes"].exists():

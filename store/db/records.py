@@ -18,6 +18,8 @@ BIOPSY, EXCISION, RE_EXCISION = PROCEDURES = ("biopsy", "excision", "re-excision
 IN_SITU, INVASIVE = INVASIONS = ("in situ", "invasive")
 CLEAR, INVOLVED = MARGINS = ("clear", "involved")
 SEXES = ("female", "male", "other")
+# Those of the 7-point checklist (Argenziano et al. 1998).
+CRITERIA = ("network", "veil", "vessels", "streaks", "blotches", "dots", "regression")
 HISTOPATHOLOGY, MELANOMA = "histopathology", "melanoma"
 _RISING_GRAVITY = ("benign", "uncertain", "malignant")
 
@@ -49,6 +51,11 @@ def today() -> str:
 def comparable_code(code: str) -> str:
     """Return a patient's code without differences of case, spacing or encoding, in any script."""
     return " ".join(unicodedata.normalize("NFD", code.upper()).casefold().split())
+
+
+def name_key(name: str) -> str:
+    """Return a clinician's name without its case, as each room has typed it for itself."""
+    return name.casefold()
 
 
 def gravity(diagnosis: str, malignancy: str) -> tuple[bool, int, bool]:
@@ -106,7 +113,7 @@ class Patient(Record):
     """A person, known by the clinic's code. `alias_of` is the record that it was merged into."""
 
     table = "patients"
-    together = ()
+    together = ("birth_year", "birth_date")
     code: str
     initials: str | None = None
     birth_year: int | None = None
@@ -116,6 +123,27 @@ class Patient(Record):
     own_history: bool | None = None  # of melanoma, as is the next; None if nobody has asked
     family_history: bool | None = None
     note: str | None = None
+    family_name: str | None = None  # this and the next two go only into reports and DICOM files
+    given_name: str | None = None
+    birth_date: str | None = None  # an ISO date in `birth_year`
+
+
+@dataclass(frozen=True)
+class Accession(Record):
+    """The number under which a hospital has booked a patient's visit. With none, it is removed."""
+
+    table = "accessions"
+    patient: str
+    day: str  # an ISO date
+    number: str | None
+
+    @property
+    def owner(self) -> str:
+        return self.patient
+
+    @property
+    def is_void(self) -> bool:
+        return self.number is None
 
 
 @dataclass(frozen=True)
@@ -201,6 +229,20 @@ class Note(LesionRecord):
     @property
     def precedence(self) -> tuple[float, ...]:
         return (not self.withdrawn,)
+
+
+@dataclass(frozen=True)
+class Checklist(LesionRecord):
+    """The dermoscopic criteria that a clinician saw in a lesion on one day."""
+
+    table = "checklists"
+    day: str  # an ISO date
+    ticked: str  # some of CRITERIA, parted by spaces; empty if none was seen
+    withdrawn: bool = False
+
+    @property
+    def precedence(self) -> tuple[float, ...]:
+        return not self.withdrawn, len(self.ticked.split())
 
 
 @dataclass(frozen=True)
@@ -417,13 +459,10 @@ class Border(Record):
 
 
 @dataclass(frozen=True)
-class Showing(Record):
-    """What a clinician was shown for a capture."""
+class CaptureRecord(Record):
+    """Something said of one photograph. It moves with that photograph, and is erased with it."""
 
-    table = "showings"
     capture: str
-    weights: str  # JSON
-    cases: str  # JSON: [capture id, distance] for each, nearest first
 
     @property
     def owner(self) -> str:
@@ -431,18 +470,89 @@ class Showing(Record):
 
 
 @dataclass(frozen=True)
-class Judgement(Record):
+class Showing(CaptureRecord):
+    """What a clinician was shown for a capture."""
+
+    table = "showings"
+    weights: str  # JSON
+    cases: str  # JSON: [capture id, distance] for each, nearest first
+
+
+@dataclass(frozen=True)
+class Judgement(CaptureRecord):
     """One clinician's word on whether a case looks like a capture."""
 
     table = "judgements"
-    capture: str
     compared_with: str
     similar: bool
     withdrawn: bool = False
 
+
+@dataclass(frozen=True)
+class FirstImpression(CaptureRecord):
+    """What a clinician took a photograph for, before seeing its cases. It is never amended."""
+
+    table = "first_impressions"
+    diagnosis: str
+    malignancy: str
+    clinician: str
+    time: str
+
+
+@dataclass(frozen=True)
+class QuizAnswer(CaptureRecord):
+    """A learner's answer about one case, with the truth as it stood then."""
+
+    table = "quiz_answers"
+    learner: str  # an account's name, as `name_key` gives it
+    time: str
+    chosen: str  # a diagnosis
+    action: str  # one of ACTIONS
+    diagnosis: str
+    malignancy: str
+
+
+@dataclass(frozen=True)
+class TeachingNote(Record):
+    """What there is to learn from a case; `id` is its lesion's. With no `text`, it is removed."""
+
+    table = "teaching_notes"
+    text: str | None
+
     @property
-    def owner(self) -> str:
-        return self.capture
+    def precedence(self) -> tuple[float, ...]:
+        return (not self.is_void,)
+
+    @property
+    def is_void(self) -> bool:
+        return self.text is None
+
+
+@dataclass(frozen=True)
+class AccountChoice(Record):
+    """How one clinician likes to work, in every room; `id` is derived from the account's name."""
+
+    table = "account_choices"
+    impression_first: bool
+
+
+@dataclass(frozen=True)
+class Letterhead(Record):
+    """The clinic's own name and address. There is one for all rooms."""
+
+    table = "letterheads"
+    together = ()
+    name: str | None = None
+    address: str | None = None
+    contact: str | None = None
+
+
+@dataclass(frozen=True)
+class Room(Record):
+    """What the clinic calls one device; `id` is the device's."""
+
+    table = "rooms"
+    name: str
 
 
 @dataclass(frozen=True)
@@ -504,6 +614,7 @@ class Reprieve(Record):
 
 KINDS = {
     kind.table: kind
-    for kind in (*Record.__subclasses__(), *LesionRecord.__subclasses__())
-    if kind is not LesionRecord
+    for family in (Record, LesionRecord, CaptureRecord)
+    for kind in family.__subclasses__()
+    if hasattr(kind, "table")
 }

@@ -76,6 +76,9 @@ CREATE TABLE IF NOT EXISTS patients (
     own_history INTEGER,
     family_history INTEGER,
     note TEXT,
+    family_name TEXT,
+    given_name TEXT,
+    birth_date TEXT,
     -- Derived: the record under which merged records are shown
     root TEXT
 ) STRICT;
@@ -88,6 +91,15 @@ CREATE TABLE IF NOT EXISTS consents (
     change TEXT NOT NULL,
     given INTEGER NOT NULL
 ) STRICT;
+
+CREATE TABLE IF NOT EXISTS accessions (
+    id TEXT PRIMARY KEY,
+    change TEXT NOT NULL,
+    patient TEXT NOT NULL,
+    day TEXT NOT NULL,
+    number TEXT NOT NULL
+) STRICT;
+CREATE INDEX IF NOT EXISTS accessions_by_patient ON accessions (patient);
 
 CREATE TABLE IF NOT EXISTS lesions (
     id TEXT PRIMARY KEY,
@@ -144,6 +156,8 @@ CREATE TABLE IF NOT EXISTS captures (
 ) STRICT;
 CREATE INDEX IF NOT EXISTS captures_by_lesion ON captures (lesion, discarded, taken_at);
 CREATE INDEX IF NOT EXISTS overviews ON captures (overview_of) WHERE overview_of NOT NULL;
+CREATE INDEX IF NOT EXISTS captures_by_day ON captures (day, clinician, lesion)
+    WHERE taken_at NOT NULL AND NOT discarded;
 CREATE INDEX IF NOT EXISTS discarded_captures ON captures (taken_at) WHERE discarded;
 
 CREATE TABLE IF NOT EXISTS pins (
@@ -270,6 +284,66 @@ CREATE TABLE IF NOT EXISTS notes (
 ) STRICT;
 CREATE INDEX IF NOT EXISTS notes_by_lesion ON notes (lesion);
 
+CREATE TABLE IF NOT EXISTS checklists (
+    id TEXT PRIMARY KEY,
+    change TEXT NOT NULL,
+    lesion TEXT NOT NULL,
+    day TEXT NOT NULL,
+    ticked TEXT NOT NULL,
+    withdrawn INTEGER NOT NULL
+) STRICT;
+CREATE INDEX IF NOT EXISTS checklists_by_lesion ON checklists (lesion);
+
+CREATE TABLE IF NOT EXISTS first_impressions (
+    id TEXT PRIMARY KEY,
+    change TEXT NOT NULL,
+    capture TEXT NOT NULL,
+    diagnosis TEXT NOT NULL,
+    malignancy TEXT NOT NULL,
+    clinician TEXT NOT NULL,
+    time TEXT NOT NULL
+) STRICT;
+CREATE INDEX IF NOT EXISTS first_impressions_by_capture ON first_impressions (capture);
+
+CREATE TABLE IF NOT EXISTS teaching_notes (
+    id TEXT PRIMARY KEY,
+    change TEXT NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE IF NOT EXISTS quiz_answers (
+    id TEXT PRIMARY KEY,
+    change TEXT NOT NULL,
+    capture TEXT NOT NULL,
+    learner TEXT NOT NULL,
+    time TEXT NOT NULL,
+    chosen TEXT NOT NULL,
+    action TEXT NOT NULL,
+    diagnosis TEXT NOT NULL,
+    malignancy TEXT NOT NULL
+) STRICT;
+CREATE INDEX IF NOT EXISTS quiz_answers_by_learner ON quiz_answers (learner, time);
+
+CREATE TABLE IF NOT EXISTS account_choices (
+    id TEXT PRIMARY KEY,
+    change TEXT NOT NULL,
+    impression_first INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE IF NOT EXISTS letterheads (
+    id TEXT PRIMARY KEY,
+    change TEXT NOT NULL,
+    name TEXT,
+    address TEXT,
+    contact TEXT
+) STRICT;
+
+CREATE TABLE IF NOT EXISTS rooms (
+    id TEXT PRIMARY KEY,
+    change TEXT NOT NULL,
+    name TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE IF NOT EXISTS showings (
     id TEXT PRIMARY KEY,
     change TEXT NOT NULL,
@@ -277,6 +351,7 @@ CREATE TABLE IF NOT EXISTS showings (
     weights TEXT NOT NULL,
     cases TEXT NOT NULL
 ) STRICT;
+CREATE INDEX IF NOT EXISTS showings_by_capture ON showings (capture);
 
 CREATE TABLE IF NOT EXISTS judgements (
     id TEXT PRIMARY KEY,

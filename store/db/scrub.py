@@ -14,6 +14,7 @@ LOG_SHUFFLED = "log_shuffled"  # a setting
 _TABLES = (
     *("patients", "lesions", "captures", "diagnoses", "impressions", "notes", "decisions"),
     *("specimens", "reports", "closures", "follow_ups", "carried", "events"),
+    *("accessions", "checklists", "first_impressions", "teaching_notes", "quiz_answers"),
 )
 
 

@@ -66,7 +66,9 @@ def read_header(file: bytes) -> Header:
         regions = [_text(each, "CodeMeaning") for each in data.get("AnatomicRegionSequence") or []]
         described = _text(data, "SeriesDescription").partition(", ")[2] if is_ours else ""
         born, device = _text(data, "PatientBirthDate")[:4], _text(data, "DeviceSerialNumber")
-        name = _text(data, "PatientName").strip("^")
+        # Where our own file has a whole name, its initials are the patient's other name.
+        has_name = "OtherPatientNames" in data
+        name = _text(data, "OtherPatientNames" if has_name else "PatientName").strip("^")
         return Header(
             instance=str(data.SOPInstanceUID),
             patient=_text(data, "PatientID"),

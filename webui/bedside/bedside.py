@@ -5,11 +5,11 @@ from dataclasses import asdict
 from flask import Blueprint, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
 
-from clinic.bedside import views
+from clinic.bedside import impressions, views
 from clinic.bedside.screen import Question, Screen
 from pipeline.codec import data_url
 from pipeline.describe.channels import needs_network
-from webui.common.context import again, go, pictures, station, stay, use
+from webui.common.context import again, go, pictures, station, stay, use, who
 from webui.common.forms import typed, typed_target
 from webui.common.guards import public
 
@@ -83,6 +83,29 @@ def review() -> ResponseReturnValue:
         page=request.form.get("page", 0, int),
     )
     station().review(typed("capture"), question)
+    return go(".page")
+
+
+@pages.app_template_global()
+def gives_impression_first() -> bool:
+    return use(impressions.gives_impression_first, who())
+
+
+@pages.post("/impression/choose")
+def choose_impression_first() -> ResponseReturnValue:
+    use(impressions.choose, bool(typed("enable")), who())
+    return again()
+
+
+@pages.post("/impression/first")
+def first_impression() -> ResponseReturnValue:
+    impressions.give_first(station(), typed("capture"), typed("diagnosis"), who())
+    return go(".page")
+
+
+@pages.post("/impression/later")
+def later_impression() -> ResponseReturnValue:
+    impressions.give_later(station(), typed("capture"), typed("diagnosis"), who())
     return go(".page")
 
 

@@ -5,12 +5,12 @@ from flask.typing import ResponseReturnValue
 
 from clinic.common.audit import Action, log
 from clinic.records import diagnoses, lesions, timeline, views
+from clinic.records.lesions import Chart
 from clinic.skin_check.views import over_time_view
-from clinic.transfer.exports import export_pdf
-from webui.common.context import bound, daemon, go, pictures, station, use, who
+from webui.common.context import go, pictures, station, use, who
+from webui.common.documents import download, save_on_stick
 from webui.common.forms import typed
 from webui.common.guards import passive
-from webui.common.tasks import start_on_stick
 from webui.records import parts, wording
 
 pages = Blueprint("lesions", __name__, url_prefix="/lesions/<lesion>")
@@ -109,23 +109,22 @@ def aligned(lesion: str, earlier: str, later: str) -> Response:
     return Response(use(views.aligned_picture, pictures(), earlier, later), mimetype="image/jpeg")
 
 
-def _pdf(lesion: str) -> bytes:
-    from webui.records.pdf import lesion_pdf
+def _pdf(chart: Chart) -> bytes:
+    from webui.records.pdf import lesion_pdf  # fpdf is slow to load
 
-    return lesion_pdf(station().look_at_lesion(lesion), who().name)
+    file = lesion_pdf(chart)
+    use(log, who(), Action.PDF, chart.lesion.id)
+    return file
 
 
 @pages.get("/lesion.pdf")
 def pdf(lesion: str) -> Response:
-    file = _pdf(lesion)
-    use(log, who(), Action.PDF, lesion)
-    return Response(file, mimetype="application/pdf", headers={"Content-Disposition": "attachment"})
+    return download(_pdf(station().look_at_lesion(lesion)))
 
 
 @pages.route("/pdf", methods=["GET", "POST"])
 def save_pdf(lesion: str) -> ResponseReturnValue:
+    chart = station().look_at_lesion(lesion)
     if request.method == "GET":
-        chart, sticks = station().look_at_lesion(lesion), daemon().sticks.mounted()
-        return render_template("records/lesion/pdf.html", chart=chart, sticks=sticks)
-    export, clinician, file = bound(export_pdf), who(), _pdf(lesion)
-    return start_on_stick("export", lambda mount, _: (export(mount, lesion, file, clinician), 1))
+        return render_template("records/lesion/pdf.html", chart=chart)
+    return save_on_stick(f"{chart.patient.code} - {chart.label}", _pdf(chart))

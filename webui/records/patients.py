@@ -18,6 +18,7 @@ def find() -> str:
     """Search for a patient. With `capture` or `merging`, the page chooses a patient for that."""
     text = request.args.get("code", "")[:32]
     found = use(patients.find, text)
+    station().session.saw_listed(each.patient.id for each in found.listed)
     return render_template(
         "records/patients.html", found=found.listed, count=found.count, code=patients.as_code(text)
     )

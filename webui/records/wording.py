@@ -27,6 +27,15 @@ PROCEDURES = {
 INVASIONS = {"in situ": Text("In situ"), "invasive": Text("Invasive")}
 ULCERATION = {"present": Text("Present"), "absent": Text("Absent")}
 MARGINS = {"clear": Text("Clear"), "involved": Text("Involved")}
+CRITERIA = {
+    "network": Text("Atypical pigment network"),
+    "veil": Text("Blue-whitish veil"),
+    "vessels": Text("Atypical vascular pattern"),
+    "streaks": Text("Irregular streaks"),
+    "blotches": Text("Irregular blotches"),
+    "dots": Text("Irregular dots or globules"),
+    "regression": Text("Regression structures"),
+}
 SEXES = {"female": Text("Female"), "male": Text("Male"), "other": Text("Another")}
 PHOTOTYPES = dict(enumerate(["I", "II", "III", "IV", "V", "VI"], 1))
 _OWN_HISTORY = {True: Text("has had a melanoma"), False: Text("no earlier melanoma")}
@@ -86,6 +95,16 @@ def details(record: Any) -> str:
     return _joined(fields, record.text, by=". ")
 
 
+def in_full(record: Any) -> str:
+    return _joined(diagnosis(record), details(record), by=". ")
+
+
+def findings(checklist: Any) -> str:
+    """Name the criteria that are ticked."""
+    ticked = _joined(*(CRITERIA[each] for each in checklist.ticked.split()))
+    return ticked.lower() or translate(Text("none of the seven criteria"))
+
+
 def specimen(record: Any) -> str:
     """Name a specimen by its procedure, day and number."""
     if not record.procedure:
@@ -101,12 +120,22 @@ def specimen_state(chart: Chart, record: Any) -> str:
     return translate(_BOOKINGS["cancelled"] if record.cancelled else Text("awaiting histology"))
 
 
+def specimen_and_report(chart: Chart, record: Any) -> str:
+    """Name a specimen, with its whole report or with why it has none."""
+    report = chart.reports.get(record.id)
+    return f"{specimen(record)}: {in_full(report) if report else specimen_state(chart, record)}"
+
+
 def follow_up(record: Any) -> str:
     return translate(Text("Follow-up due %(day)s", day=day(record.due)))
 
 
 def booking_state(booking: Booking) -> str:
     return translate(_BOOKINGS[booking.state])
+
+
+def lesion(label: str) -> str:
+    return translate(Text("Lesion %(number)s", number=label))
 
 
 def place(lesion: Any) -> str:
@@ -125,6 +154,23 @@ def spot(site: str | None, x: float | None, y: float | None) -> str:
 def person(patient: Any) -> str:
     """Give a patient's initials and year of birth, where they are known."""
     return " ".join(str(each) for each in (patient.initials, patient.birth_year) if each)
+
+
+def name(patient: Any) -> str:
+    """Give a patient's name, if one was entered."""
+    return _joined(patient.family_name, patient.given_name)
+
+
+def identity(patient: Any) -> str:
+    """Give all that tells a reader who a patient is."""
+    born = day(patient.birth_date) or patient.birth_year
+    return _joined(
+        name(patient) or patient.initials,
+        born and Text("born %(day)s", day=born),
+        SEXES.get(patient.sex),
+        Text("code %(code)s", code=patient.code),
+        by=" · ",
+    )
 
 
 def background(patient: Any, *, discreet: bool = False) -> str:

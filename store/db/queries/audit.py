@@ -6,30 +6,44 @@ from dataclasses import dataclass
 
 from store.db.database import Store
 
+LISTED = "listed"  # the action of seeing a patient in a list
+
 
 @dataclass(frozen=True)
 class TrailLine:
-    """One event of the audit trail, with the names of what it concerns."""
+    """One act in the audit trail, with the names of what it concerns."""
 
     time: str
     clinician: str
     action: str
     account: str | None
-    patient: str | None  # the code as it is now
+    device: str  # the id of the one that it was done on
+    room: str | None  # that device's name as it is now, if it has one
+    patient: str | None  # the code as it is now; for a list, all of its codes
     lesion: int | None  # its number
 
 
 def trail_lines(
     store: Store, about: Sequence[str] | None, *, count: int, skip: int
 ) -> list[TrailLine]:
-    """Return events, latest first: all of them, or only those about the given record ids."""
-    where = "? NOT NULL" if about is None else "about IN (SELECT value FROM json_each(?))"
-    sql = f"""SELECT time, events.clinician, action, account, code, number
-        FROM (SELECT * FROM events WHERE {where} ORDER BY time DESC LIMIT ? OFFSET ?) AS events
+    """Return acts, latest first: all of them, or only those about the given record ids.
+
+    A look at a list is one event for each patient, all with the same time. They make one line, and
+    `count` and `skip` count times, so that no page ends in the middle of a list.
+    """
+    where = "?1 NOT NULL" if about is None else "about IN (SELECT value FROM json_each(?1))"
+    sql = f"""SELECT time, events.clinician, action, account, writer, rooms.name,
+            group_concat(code, ', '), number
+        FROM (SELECT * FROM events WHERE {where} AND time IN (
+            SELECT DISTINCT time FROM events WHERE {where} ORDER BY time DESC LIMIT ?2 OFFSET ?3
+        )) AS events
+        CROSS JOIN changes ON changes.id = events.change
+        LEFT JOIN rooms ON rooms.id = writer
         LEFT JOIN captures ON captures.id = about
         LEFT JOIN lesions ON lesions.id = coalesce(captures.lesion, about)
         LEFT JOIN patients ON patients.id = coalesce(lesions.patient, overview_of, about)
-        ORDER BY time DESC"""
+        GROUP BY time, writer, iif(action = '{LISTED}', events.clinician, events.id)
+        ORDER BY time DESC, max(counter) DESC"""
     return [TrailLine(*row) for row in store.rows(sql, json.dumps(about), count, skip)]
 
 

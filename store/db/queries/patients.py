@@ -1,7 +1,8 @@
 """Queries about patients. A patient's `root` is the record under which merged records are shown."""
 
 from store.db.database import Store
-from store.db.records import Capture, Lesion, Patient, comparable_code
+from store.db.queries.audit import LISTED
+from store.db.records import Accession, Capture, Lesion, Patient, comparable_code
 
 _PARTS = "(SELECT id FROM patients WHERE root = ?1)"
 _RECENT_EVENTS = 2000  # lines of the audit trail in which the latest patients are sought
@@ -48,10 +49,11 @@ def matching(store: Store, text: str) -> list[str]:
 
 
 def latest_seen(store: Store, most: int) -> list[str]:
-    """Return the roots of the patients whose records were used last."""
-    sql = """SELECT root FROM (SELECT about, time FROM events ORDER BY time DESC LIMIT ?)
+    """Return the roots of the patients whose records were used last. Being listed is no use."""
+    sql = """SELECT root
+        FROM (SELECT about, time FROM events WHERE action != ? ORDER BY time DESC LIMIT ?)
         JOIN patients ON id = about GROUP BY 1 ORDER BY max(time) DESC LIMIT ?"""
-    return store.column(sql, _RECENT_EVENTS, most)
+    return store.column(sql, LISTED, _RECENT_EVENTS, most)
 
 
 def count_lesions(store: Store, patient: str) -> int:
@@ -71,6 +73,12 @@ def overviews(store: Store, patient: str) -> list[Capture]:
     """Return a root's overview photographs, latest first."""
     where = f"overview_of IN {_PARTS} AND NOT discarded ORDER BY taken_at DESC"
     return store.select(Capture, where, patient)
+
+
+def accession(store: Store, patient: str, day: str) -> Accession | None:
+    """Return the accession number of a root's visit. Of several, every room takes the same."""
+    where = f"patient IN {_PARTS} AND day = ?2 ORDER BY patient != ?1, id"
+    return next(iter(store.select(Accession, where, patient, day)), None)
 
 
 def everything_of(store: Store, patient: str) -> list[str]:

@@ -121,6 +121,18 @@ def _rows(store: Store, sql: str, **values: object) -> list[Any]:
     return store.db.conn.execute(sql, values).fetchall()
 
 
+def awaited_days(store: Store) -> dict[str, int]:
+    """Count the awaited specimens of each day, latest first."""
+    sql = f"SELECT day, count(*) FROM ({_LISTS['histology']}) GROUP BY 1 ORDER BY 1 DESC"
+    return dict(store.rows(sql))
+
+
+def awaited_on(store: Store, day: str) -> list[Item]:
+    """Return the awaited specimens that were taken on this day, or are planned for it."""
+    sql = f"SELECT * FROM ({_LISTS['histology']}) WHERE day = ? ORDER BY number, id"
+    return [Item(*row) for row in store.rows(sql, day)]
+
+
 def count_awaited_since(store: Store, day: str) -> int:
     """Count the awaited specimens that were taken before this day."""
     return int(store.value(f"SELECT count(*) FROM ({_LISTS['histology']}) WHERE day < ?", day))

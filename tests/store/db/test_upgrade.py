@@ -13,7 +13,11 @@ from pathlib import Path
 import pytest
 
 from clinic.appliance.verify import verify
+from clinic.common.audit import trail
+from clinic.figures.figure import Scope
+from clinic.figures.figures import figures
 from clinic.records import erasure, follow_ups, lesions, patients, reports, specimens, work_lists
+from clinic.reports import findings, identity
 from pipeline.errors import StoreError
 from store.db.data_folder import STORE
 from store.db.database import Store
@@ -171,3 +175,19 @@ def test_carried_records_can_be_amended_and_a_late_old_correction_is_a_conflict(
     carry(stick, a, b)
     assert not b.value("SELECT 1 FROM statements WHERE instr(content, 'TWICE')")
     assert verify(b).problems == []
+
+
+def test_an_upgraded_store_has_figures_and_takes_names_and_findings(old):
+    a, b, stick = old
+    wide = chart(a, "WIDE")
+    identity.save(a, wide.patient.id, "Verdi", "", "2/3/1961", DOCTOR)
+    findings.tick(a, wide.lesion.id, ["veil"], DOCTOR)
+    carry(stick, a, b, a)
+    assert contents(a) == contents(b)
+    assert chart(b, "WIDE").patient.family_name == "Verdi"
+    found = figures(b, Scope()).own
+    melanomas = found["number_needed_to_excise"].groups["melanoma"].lesions
+    assert melanomas.count(wide.lesion.id) == 1
+    assert chart(b, "SEEN").lesion.id in found["follow_ups_kept"].groups["on_time"].lesions
+    assert found["days_to_histology"].out_of > 0
+    assert len({line.device for line in trail(b)}) == 2

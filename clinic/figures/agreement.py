@@ -1,0 +1,89 @@
+"""How often a clinician's impression agreed with the histology.
+
+An impression counts only if it was given before the lesion's first report was entered.
+"""
+
+from collections import defaultdict
+
+from clinic.figures.figure import Figure, Scope, Unit, grouped, ratio, size
+from clinic.figures.waiting import first_entry
+from pipeline.text import Text
+from store.db.database import Store
+from store.db.queries import figures as queries
+from store.db.queries.figures import Histology, Operation, Said
+from store.db.records import Impression
+
+_GROUPS = {
+    "same": Text("The same diagnosis"),
+    "cancer_called_benign": Text("Cancer, thought benign"),
+    "benign_called_cancer": Text("Benign, thought malignant"),
+    "other": Text("Another difference"),
+}
+
+
+def agreement(
+    store: Store,
+    scope: Scope,
+    histology: dict[str, Histology],
+    operations: list[Operation],
+    reports: dict[str, list[Said]],
+) -> tuple[Figure, Figure]:
+    """Return the figures for the last impression of these lesions, and for the first."""
+    known_since: dict[str, str] = {}
+    for each in operations:
+        if each.is_reported and (entered := first_entry(reports.get(each.id, []))):
+            known_since[each.lesion] = min(entered.time, known_since.get(each.lesion, "9999"))
+
+    def counts(lesion: str, said: Said) -> bool:
+        is_before = said.is_imported or said.time < known_since.get(lesion, "")
+        return is_before and scope.is_by(said.clinician)
+
+    firsts: dict[str, Said] = {}
+    for lesion, said in queries.first_impressions(store, histology):
+        # A retake's impression is not a first one, as the cases have been seen by then.
+        if counts(lesion, said) and (lesion not in firsts or said.day > firsts[lesion].day):
+            firsts[lesion] = said
+    given = defaultdict(list, {lesion: [said] for lesion, said in firsts.items()})
+    roots = queries.parts_of(store, histology)
+    for part, versions in queries.versions(store, Impression.table, roots).items():
+        given[roots[part]] += [each for each in _standing(versions) if counts(roots[part], each)]
+    lasts = {key: max(said, key=lambda each: each.time) for key, said in given.items() if said}
+    last_method = Text(
+        "Of the excised lesions with histology that had an impression before their report was"
+        " entered. The last such impression counts, for the clinician who gave it."
+    )
+    first_method = Text(
+        "Of the excised lesions with histology that had an impression before their cases were"
+        " shown. Only “My impression first” records one, and the last visit's counts."
+    )
+    return (
+        _figure(Text("Impression agreed with histology"), last_method, lasts, histology),
+        _figure(Text("First impression agreed"), first_method, firsts, histology),
+    )
+
+
+def _standing(versions: list[Said]) -> list[Said]:
+    """Leave out each version that was withdrawn as an error, with its withdrawal."""
+    following = [*versions[1:], None]
+    return [
+        each
+        for each, later in zip(versions, following, strict=True)
+        if not (each.withdrawn or (later and later.withdrawn))
+    ]
+
+
+def _figure(
+    title: Text, method: Text, impressions: dict[str, Said], histology: dict[str, Histology]
+) -> Figure:
+    def outcome(said: Said, truth: Histology) -> str:
+        if (truth.malignancy, said.malignancy) == ("malignant", "benign"):
+            return "cancer_called_benign"
+        if (truth.malignancy, said.malignancy) == ("benign", "malignant"):
+            return "benign_called_cancer"
+        return "same" if said.diagnosis == truth.diagnosis else "other"
+
+    members = ((outcome(said, histology[key]), key) for key, said in impressions.items())
+    groups = grouped(_GROUPS, members)
+    same, total = size(groups, "same"), len(impressions)
+    basis = Text("%(count)s of %(total)s", count=same, total=total)
+    return Figure(title, ratio(same, total), Unit.SHARE, total, basis, method, groups)

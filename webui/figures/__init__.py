@@ -1,0 +1,1 @@
+"""Pages for the clinic's own figures."""

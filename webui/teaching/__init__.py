@@ -1,0 +1,1 @@
+"""Pages for the quiz and for teaching notes."""
