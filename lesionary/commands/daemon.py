@@ -98,6 +98,7 @@ def _camera(source: str) -> "Camera":
 
 def _stock_demo(folder: Path) -> None:
     from clinic.appliance.demo import stock
+    from clinic.appliance.demo_year import add_year
     from clinic.atlas.signatures import load_atlas
     from store.db.database import Store
 
@@ -107,7 +108,7 @@ def _stock_demo(folder: Path) -> None:
         with progress("Drawing the demo's lesions") as report:
             stock(store, report)
         with progress("Preparing the atlas") as report:
-            load_atlas(store, report)
+            add_year(store, load_atlas(store, report))
 
 
 COMMANDS = (serve, demo)

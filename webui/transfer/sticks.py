@@ -1,5 +1,7 @@
 """The sticks that are plugged in: sync, export, upgrade and eject."""
 
+from functools import partial
+
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -88,8 +90,9 @@ def export() -> ResponseReturnValue:
             "export",
             lambda mount, progress: export_dicom(mount, patient, clinician, progress),
         )
-    whole = exports.export_register if typed("kind") == "register" else exports.export_collection
-    write = bound(whole)
+    write = bound(exports.export_register)
+    if typed("kind") != "register":
+        write = partial(bound(exports.export_collection), credit=typed("credit"))
     return start_on_stick("export", lambda mount, progress: write(mount, clinician, progress))
 
 
