@@ -1,13 +1,14 @@
 """The one path from an image file to a signature, for captures, imports and queries alike."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
 
-from pipeline.arrays import Image, Mask
+from pipeline.arrays import Array, Image, Mask
 from pipeline.border.classical import segment
 from pipeline.border.scene import Scene
 from pipeline.border.textbook.methods import METHODS, segment_by
@@ -15,7 +16,7 @@ from pipeline.clean.field import WORKING_SIDE, View, find_view
 from pipeline.clean.hair import find_hair
 from pipeline.clean.ink import without_ink
 from pipeline.clean.inpaint import paint_over
-from pipeline.codec import decode, decode_mask, encode_jpeg
+from pipeline.codec import Decoded, decode, decode_mask, encode_jpeg
 from pipeline.describe.segmented import Segmented
 from pipeline.describe.signature import describe
 from pipeline.errors import NoLesionError, UnreadableImageError
@@ -32,7 +33,7 @@ _PREVIEW_MARGIN = 1.25  # times the lesion's extent
 _PREVIEW_LEAST = 0.55  # of the short side, so that a small lesion still looks small
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
     """One photograph, cleaned and with its border found. The signature is computed on demand."""
 
@@ -82,13 +83,18 @@ def analyse(
     border: bytes | None = None,
     white: Sequence[float] | None = None,
     labelled: bool = False,
+    decoded: Decoded | None = None,
+    beside: Executor | None = None,
 ) -> Analysis:
     """Find the lesion in an image file, or take it from `border`, a mask file.
 
     With no `model`, the path is wholly classical. An image that is `labelled` is known to show a
     lesion, so it is never refused for lack of one. `white` is the camera's calibrated gains.
+
+    Two options only save time. `decoded` is the file after `decode_for_analysis`. With `beside`,
+    the network reads the pattern there, while the caller goes on to the other channels.
     """
-    photograph = Photograph(file, white)
+    photograph = Photograph(file, white, decoded)
     size, view, cleaned = photograph.size, photograph.view, photograph.cleaned
     reading = inference.read_view(model, cleaned, view.field) if model else None
     if border is not None:
@@ -102,10 +108,15 @@ def analyse(
         cleaned = without_ink(cleaned, mask, view.field)
     else:
         mask = view.field
-    pattern = (
-        inference.read_pattern(model, photograph.crop(mask, model.crop_side)) if model else None
-    )
+    pattern: Array | Future[Array] | None = None
+    if model:
+        read = partial(_read_pattern, model, photograph, mask)
+        pattern = beside.submit(read) if beside else read()
     return Analysis(size, view, Segmented(cleaned, mask, view.field, pattern), reading, not found)
+
+
+def _read_pattern(model: Model, photograph: Photograph, mask: Mask) -> Array:
+    return inference.read_pattern(model, photograph.crop(mask, model.crop_side))
 
 
 def clean(file: bytes, white: Sequence[float] | None = None) -> tuple[tuple[int, int], View, Image]:

@@ -11,18 +11,26 @@ from pipeline.arrays import Image, Mask, as_bytes
 from pipeline.clean.field import WORKING_SIDE, find_view
 from pipeline.clean.hair import find_hair
 from pipeline.clean.inpaint import paint_over
-from pipeline.codec import decode
+from pipeline.codec import Decoded, decode
 from pipeline.network.inputs import Crop, Square, balance, cut_out, skin_gains, square_around
 
 _DETAIL_ENOUGH = 0.8  # of a crop's pixels a side; with fewer, a large file is decoded again
 
 
+def decode_for_analysis(file: bytes) -> Decoded:
+    """Decode a file at no more than the size that an analysis begins with."""
+    return decode(file, min_side=WORKING_SIDE)
+
+
 class Photograph:
     """A decoded file. `view` is its field of view, and `cleaned` is that image without its hair."""
 
-    def __init__(self, file: bytes, white: Sequence[float] | None = None) -> None:
+    def __init__(
+        self, file: bytes, white: Sequence[float] | None = None, decoded: Decoded | None = None
+    ) -> None:
+        """Give `decoded` if the file has been through `decode_for_analysis` already."""
         self._file, self._white = file, white
-        decoded = decode(file, min_side=WORKING_SIDE)
+        decoded = decoded or decode_for_analysis(file)
         self.size, self._frame = decoded.size, decoded.image
         view = find_view(self._frame)
         self.view = replace(view, image=with_white(view.image, white))

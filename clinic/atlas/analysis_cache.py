@@ -1,5 +1,6 @@
 """A stored capture's analysis and pictures. The latest analyses are kept, in memory only."""
 
+from concurrent.futures import Future
 from functools import lru_cache
 
 from clinic.atlas.signatures import analyse_source
@@ -24,6 +25,7 @@ class Pictures:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._analyse = lru_cache(_KEPT)(self._analyse_anew)
+        self._begun: dict[tuple[str, Model | None], Future[Analysis]] = {}
 
     def analysis(self, capture: str) -> Analysis:
         """Return the capture's analysis, by its present border and the store's present model."""
@@ -31,7 +33,14 @@ class Pictures:
         store.need(Capture, capture)
         return self._analyse(capture, derived.drawn_border(store, capture), store.model)
 
-    def _analyse_anew(self, capture: str, _border: str | None, model: Model | None) -> Analysis:
+    def expect(self, capture: str, model: Model | None, analysis: Future[Analysis]) -> None:
+        """Take a new capture's analysis from work that began before it was saved."""
+        self._begun = {(capture, model): analysis}
+
+    def _analyse_anew(self, capture: str, border: str | None, model: Model | None) -> Analysis:
+        begun = self._begun.pop((capture, model), None)
+        if begun and border is None:
+            return begun.result()
         return analyse_source(model, derived.source_of(self._store, capture))
 
     def signature(self, capture: str) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from clinic.atlas.analysis_cache import Pictures
 from pipeline.analysis import Analysis, analyse
@@ -15,6 +16,8 @@ from pipeline.network.model import Model
 from store.db.database import Store
 from store.db.derived import drawn_border
 from store.db.records import Capture
+
+_doubts: WeakKeyDictionary[Analysis, list[Doubt]] = WeakKeyDictionary()  # each is worked out once
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,9 @@ def inspect_capture(store: Store, pictures: Pictures, capture: Capture) -> Inspe
 
 def doubts_of(analysis: Analysis, *, drawn: bool) -> list[Doubt]:
     """Return the doubts about a border. Of a drawn one, only that it may leave the field."""
-    return [d for d in find_doubts(analysis.lesion) if not drawn or d == Doubt.LEAVES_FIELD]
+    if analysis not in _doubts:
+        _doubts[analysis] = find_doubts(analysis.lesion)
+    return [d for d in _doubts[analysis] if not drawn or d == Doubt.LEAVES_FIELD]
 
 
 def _inspect(analysis: Analysis, drawn: bool, mm_per_pixel: float | None) -> Inspection:

@@ -1,6 +1,7 @@
 """The live view, with its hints, and the choice of the frame that a press keeps."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from pipeline.quality import detail, find_faults
 from pipeline.regions import fit_within
 
 BURST = 0.1  # seconds after a press in which the sharpest frame is sought
+_CLEARLY_SHARPER = 1.02  # times the best score so far; less is the sensor's noise
 _FRAME_WAIT = 2.0  # seconds; a later frame may no longer show what was aimed at
 _HINT_EVERY = 0.4  # seconds
 _SCREEN_SIDE = 800  # pixels
@@ -50,21 +52,26 @@ class LiveView:
         jpeg = encode_jpeg(fit_within(frame.picture.image, _SCREEN_SIDE), quality=75)
         return Glimpse(jpeg, frame.time, self._hints[1])
 
-    def sharpest_after(self, moment: float | None = None) -> Frame:
+    def sharpest_after(
+        self, moment: float | None = None, best_so_far: Callable[[Frame], None] = lambda _: None
+    ) -> Frame:
         """Return the sharpest frame of the short burst after a monotonic time, or after now.
 
         A finger on the button shakes the scope, so the first frame is seldom the best.
+        `best_so_far` is told of each frame that takes the lead, so that work can begin on it.
         """
         moment = moment or time.monotonic()
-        frame, scored = self._feed.frame_after(moment, _FRAME_WAIT), []
+        frame, best, to_beat = self._feed.frame_after(moment, _FRAME_WAIT), None, -1.0
         with suppress(CameraError):
             while True:
                 with suppress(CameraError):  # a damaged frame
-                    scored.append((detail(frame.picture.image), frame))
-                left = moment + (BURST if scored else _FRAME_WAIT) - time.monotonic()
+                    if (score := detail(frame.picture.image)) > to_beat:
+                        best, to_beat = frame, score * _CLEARLY_SHARPER
+                        best_so_far(frame)
+                left = moment + (BURST if best else _FRAME_WAIT) - time.monotonic()
                 if left <= 0:
                     break
                 frame = self._feed.frame_after(frame.time, left)
-        if not scored:
+        if best is None:
             raise CameraError("the camera gives only damaged frames")
-        return max(scored, key=lambda each: each[0])[1]
+        return best

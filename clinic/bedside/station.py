@@ -4,11 +4,13 @@ import logging
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Self
 
 from clinic.atlas.analysis_cache import Pictures
 from clinic.bedside.display import Display
 from clinic.bedside.following import Follower, after_merges
+from clinic.bedside.head_start import HeadStart
 from clinic.bedside.live import LiveView
 from clinic.bedside.screen import Question, Screen, Stage
 from clinic.bedside.session import Session
@@ -21,6 +23,7 @@ from clinic.records.borders import Correction
 from clinic.records.captures import NOWHERE, Filed, Target
 from clinic.records.lesions import Chart
 from clinic.skin_check import rounds
+from device.camera.cameras import Frame
 from device.camera.feed import Feed
 from pipeline.errors import CameraError, DiskFullError, NotFoundError, RecordError
 from store.db.database import Store
@@ -47,6 +50,7 @@ class Station:
         self.live = LiveView(feed)
         self._follower = Follower(store, self.display)
         self.worker = Worker(store, self.display, self._follower, self.pictures)
+        self._head_start = HeadStart(store, self.pictures)
         self._feed = feed
         self._pressing = threading.Lock()
         self._last_press = float("-inf")
@@ -59,6 +63,10 @@ class Station:
         """The current screen, true to all that has been committed to the store."""
         return self._follower.screen()
 
+    @property
+    def seconds_since_press(self) -> float:
+        return time.monotonic() - self._last_press
+
     def next_screen(self, seen: Screen | None, timeout: float) -> Screen:
         """Return the screen as soon as it is not `seen`, or when the time is up."""
         self.session.lock_if_idle()
@@ -69,7 +77,7 @@ class Station:
         """Sign in, and show a photograph just taken on the locked screen. Returns the token."""
         waiting = self.screen
         token = self.session.sign_in(name, pin)
-        is_recent = time.monotonic() - self._last_press < _JUST_NOW
+        is_recent = self.seconds_since_press < _JUST_NOW
         if waiting.capture and is_recent and not waiting.clinician:
             with suppress(NotFoundError):
                 self.review(waiting.capture)
@@ -233,12 +241,13 @@ class Station:
         try:
             self.session.touch()
             with urgent(self.store):
-                frame = self.live.sharpest_after(pressed)
+                frame = self.live.sharpest_after(pressed, partial(self._begin_on, screen))
                 in_use = optics.in_use(self.store, frame.camera)
                 clinician = screen.clinician or NOBODY
                 capture = captures.save(
                     self.store, frame.picture.file, screen.target, in_use, clinician
                 )
+                self._head_start.hand_over(frame, capture)
         except CameraError:
             self.display.press_failed(Stage.NO_CAMERA)
         except DiskFullError:
@@ -249,6 +258,10 @@ class Station:
         else:
             self._feed.camera.captured()
             self.display.press_saved(screen.turn, capture)
+
+    def _begin_on(self, screen: Screen, frame: Frame) -> None:
+        if screen.clinician and not screen.target.overview:  # no other photograph is searched
+            self._head_start.begin(frame)
 
     def take_back_press(self, since: float) -> None:
         """Discard the photograph that was taken at the start of a long press to shut down."""
@@ -264,3 +277,4 @@ class Station:
         with self._pressing:  # a press that is under way is saved before the store closes
             self._closed = True
         self.worker.close()
+        self._head_start.close()

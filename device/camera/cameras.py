@@ -12,9 +12,9 @@ import numpy as np
 
 from device.simulator import DIAGNOSES, simulate
 from pipeline.arrays import Image
-from pipeline.clean.field import WORKING_SIDE
-from pipeline.codec import decode, encode_jpeg, read_file
+from pipeline.codec import Decoded, encode_jpeg, read_file
 from pipeline.errors import CameraError, UnreadableImageError
+from pipeline.photograph import decode_for_analysis
 
 _FRAME_SECONDS = 1 / 30
 _FIRST_LIVE_SEED = 1_000_000  # far from the seeds of the demo's atlas
@@ -33,24 +33,27 @@ class Picture:
     data: bytes | Image
     size: tuple[int, int]
 
-    @cached_property
+    @property
     def image(self) -> Image:
         """The RGB array, for the live view. It may be smaller than `size`."""
-        if not isinstance(self.data, bytes):
-            return self.data
+        return self.decoded.image if isinstance(self.data, bytes) else self.data
+
+    @cached_property
+    def decoded(self) -> Decoded:
+        """The `file`, decoded as an analysis would."""
         try:
-            return decode(self.data, min_side=WORKING_SIDE).image
+            return decode_for_analysis(self.file)
         except UnreadableImageError as error:
             raise CameraError("the camera gave a damaged frame") from error
 
-    @property
+    @cached_property
     def file(self) -> bytes:
         """The encoded file, which is what a capture keeps."""
         return self.data if isinstance(self.data, bytes) else encode_jpeg(self.data, quality=96)
 
     @classmethod
     def of_file(cls, file: bytes) -> "Picture":
-        return cls(file, decode(file, min_side=WORKING_SIDE).size)
+        return cls(file, decode_for_analysis(file).size)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from device.camera.cameras import Picture
 from pipeline.arrays import Image
+from pipeline.codec import Decoded
 from pipeline.errors import CameraError
 
 _END = b"\xff\xd9"
@@ -24,12 +25,12 @@ class StreamedPicture(Picture):
         return cls(data if data.rstrip(b"\0").endswith(_END) else data + _END, size)
 
     @cached_property
-    def image(self) -> Image:
-        """The RGB array. A frame that lost a packet is refused."""
-        image = super().image
-        if _has_gap(image):
+    def decoded(self) -> Decoded:
+        """A frame that lost a packet is refused."""
+        decoded = super().decoded
+        if _has_gap(decoded.image):
             raise CameraError("the camera gave a damaged frame")
-        return image
+        return decoded
 
 
 def _has_gap(image: Image) -> bool:

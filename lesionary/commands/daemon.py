@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ from pipeline.errors import CameraError
 
 if TYPE_CHECKING:
     from device.camera.cameras import Camera
+
+_PRESS_CORES = 4  # a Pi's; more would gain little on pictures so small
 
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), default=PORT, show_default=True, help="On loopback."
@@ -54,10 +57,12 @@ def _run(
     from device.camera.feed import Feed
     from device.root_units import Root
     from device.sticks import Sticks
+    from pipeline.network.inference import use_threads
     from webui.app import create_app, end_streams
     from webui.server import HOST, create_server
 
     logging.basicConfig(format="%(levelname)s %(message)s")
+    use_threads(min(_PRESS_CORES, os.cpu_count() or 1))
     data, simulated = data.resolve(), source == "simulated"  # lgpio changes the working directory
     feed, root = Feed(_camera(source)), Root() if appliance and not simulated else None
     folder = data / DEMO_FOLDER if simulated else data

@@ -1,5 +1,6 @@
 """A lesion as the channels see it. What several of them need is worked out once."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,8 +18,13 @@ class Segmented:
     image: Image  # hair-free, at the working size
     mask: Mask  # one region with no holes
     field: Mask
-    pattern: Array | None = None  # the network's embedding, if there is a network
+    embedding: Array | Future[Array] | None = None  # the network's, which may be under way
     block: int = 4
+
+    @property
+    def pattern(self) -> Array | None:
+        """The network's embedding, if there is a network. It is waited for if need be."""
+        return self.embedding.result() if isinstance(self.embedding, Future) else self.embedding
 
     @cached_property
     def border(self) -> Array:

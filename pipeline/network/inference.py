@@ -19,6 +19,7 @@ from pipeline.regions import solid
 INPUTS, OUTPUTS = ["image", "focus"], ["mask", "pattern", "gates"]
 
 _loading = threading.Lock()
+_threads = 1  # of each pass; bulk work has images side by side instead
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,14 @@ def read_pattern(model: Model, crop: Crop) -> Array:
     """The pattern of the lesion in a crop, as `model.pattern_length` bytes."""
     _, patterns, _ = _run(model, crop.image[None], crop.focus[None])
     return quantise(patterns[0])
+
+
+def use_threads(count: int) -> None:
+    """Spread each later pass over so many threads. Its outputs are the same for any number."""
+    global _threads
+    with _loading:
+        _threads = count
+        _session.cache_clear()
 
 
 def load_ahead(model: Model) -> None:
@@ -79,7 +88,10 @@ def _session(model: Model) -> Any:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # images are worked on side by side instead
+    options.intra_op_num_threads = _threads
+    options.add_session_config_entry(
+        "session.intra_op.allow_spinning", "0"
+    )  # others need the cores
     try:
         path, providers = model.folder / NETWORK, ["CPUExecutionProvider"]
         session = onnxruntime.InferenceSession(path, options, providers=providers)

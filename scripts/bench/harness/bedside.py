@@ -31,12 +31,16 @@ class Running:
     ready_seconds: float
 
 
+def add_doctor(store: Store) -> None:
+    if not accounts.clinician_named(store, DOCTOR.name):
+        accounts.add_account(store, DOCTOR.name, PIN, CONSOLE, admin=True)
+
+
 @contextmanager
 def daemon(folder: Path, camera: Path, *options: object) -> Iterator[Running]:
     """Ready, and signed in."""
     with Store(folder) as store:
-        if not accounts.clinician_named(store, DOCTOR.name):
-            accounts.add_account(store, DOCTOR.name, PIN, CONSOLE, admin=True)
+        add_doctor(store)
     start = time.perf_counter()
     serve = command(folder, "serve", "--camera", camera, "--port", 0, *options)
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as process:

@@ -1,18 +1,24 @@
 import json
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from clinic.atlas import signatures
-from clinic.bedside import answering
+from clinic.atlas import analysis_cache, signatures
+from clinic.bedside import answering, head_start
 from clinic.bedside.screen import Preparation, Question, Stage
-from clinic.records import captures, lesions
+from clinic.records import captures, lesions, optics
 from clinic.records.captures import Target
+from clinic.records.optics import Optics
 from device.simulator import simulate
+from pipeline import analysis
+from pipeline.codec import encode_jpeg
 from pipeline.names import Fault
+from pipeline.network import inference
 from pipeline.rank.weights import shipped
 from store.db import images
+from store.db.derived import load_derived, source_of
 from store.db.images import load_image
 from store.db.records import Capture
 from tests.bedside import NAME, PIN, bedside, press, settled, until
@@ -61,6 +67,44 @@ def test_the_sharpest_frame_after_the_press_is_kept(store, monkeypatch):
         for delay, file in (0.4, still), (0.9, shaken):
             threading.Timer(delay, setattr, [camera, "file", file]).start()
         assert load_image(store, store.get(Capture, press(station).capture).image) == still
+
+
+def test_a_press_is_analysed_once_before_it_is_saved_and_as_the_stored_file_would_be(
+    stocked, monkeypatch
+):
+    saving, analysed, save = [], threading.Event(), captures.save
+    optics.calibrate(
+        stocked, "Held 600×450", Optics("polarised", 10, white="[1.1, 1, 0.9]"), DOCTOR
+    )
+
+    def analyse(*arguments, **options):
+        saving.append(stocked.db["captures"].count)
+        analysed.set()
+        return analysis.analyse(*arguments, **options)
+
+    with bedside(stocked) as (station, _):
+        until(lambda: station.worker.ready)
+        monkeypatch.setattr(head_start, "analyse", analyse)
+        monkeypatch.setattr(analysis_cache, "analyse_source", lambda *_: 1 / 0)
+        monkeypatch.setattr(captures, "save", lambda *given: analysed.wait(30) and save(*given))
+        capture = press(station).capture
+        assert (station.screen.stage, saving) == (Stage.ANSWERED, [40])
+    source = source_of(stocked, capture)
+    assert source.white
+    assert load_derived(stocked, capture) == signatures.derive(stocked.model, source)
+
+
+@pytest.mark.parametrize("threads", [2, 3, 4])
+def test_a_signature_is_the_same_on_any_number_of_threads(store, threads):
+    files = [encode_jpeg(simulate(seed, size=(1280, 720), hairs=5).image) for seed in (1, 2)]
+    alone = [analysis.analyse(file, store.model).signature for file in files]
+    inference.use_threads(threads)
+    try:
+        with ThreadPoolExecutor(threads) as pool:
+            begun = [analysis.analyse(file, store.model, beside=pool) for file in files]
+            assert [each.signature for each in begun] == alone
+    finally:
+        inference.use_threads(1)
 
 
 def test_a_bouncing_button_captures_once(stocked, monkeypatch):
