@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -29,3 +30,22 @@ def test_a_cards_gains_make_it_neutral():
     assert np.ptp(card[0, 0] * read_card(card)) < 0.1
     with pytest.raises(CalibrationError, match="too bright"):
         read_card(np.full_like(card, 255))
+
+
+def fine_ruler(angle, numeral_every, numeral_size, short=0.7):
+    """A sharp 1080p picture at 80 pixels a millimetre, with half-millimetre ticks and numerals."""
+    image, ink = np.full((2400, 2400, 3), 225, np.uint8), (20, 20, 20)
+    for half in range(60):
+        length = 80 * (short if half % 2 else 3 if half % 10 == 0 else 2)
+        cv2.rectangle(image, (40 * half - 2, 1000), (40 * half + 2, 1000 + round(length)), ink, -1)
+        if half % (2 * numeral_every) == 0:
+            place = (40 * half - 40, 1450)
+            cv2.putText(image, str(half // 2), place, 0, numeral_size, ink, 10, cv2.LINE_AA)
+    turn = cv2.getRotationMatrix2D((1200, 1200), angle, 1)
+    turn[:, 2] += (960 - 1200, 540 - 1200)
+    return cv2.warpAffine(image, turn, (1920, 1080))
+
+
+@pytest.mark.parametrize("shape", [(0, 5, 5), (0, 2, 3), (8, 5, 5), (93, 2, 3), (40, 1, 1.5)])
+def test_half_millimetre_ticks_are_read_beside_numerals(shape):
+    assert read_ruler(fine_ruler(*shape)).spacing * 1920 == pytest.approx(40, rel=0.005)
