@@ -20,6 +20,11 @@ def boot_id() -> str:
     return _read(Path("/proc/sys/kernel/random/boot_id"))
 
 
+def board() -> str:
+    """Return the computer's model, such as "Raspberry Pi 4 Model B Rev 1.5", or its processor."""
+    return _read(Path("/proc/device-tree/model")).rstrip("\0") or os.uname().machine
+
+
 def temperature() -> float | None:
     """Return the processor's temperature in degrees Celsius, or None with no sensor."""
     reading = _read(SYS / "thermal/thermal_zone0/temp")

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,14 @@ _PEDAL = r"foot|pedal|pcsensor"  # in its name; LESIONARY_PEDAL adds another
 _LOOK_EVERY = 1.0  # seconds
 _KEY_CAMERA = 212  # the kernel's code for the key that a scope's button sends
 _DOWN = 1  # a key event's value; 0 is a release, and 2 a repeat
+
+
+class Source(Enum):
+    """Where a press came from."""
+
+    BUTTON = auto()  # the one on the Pi's header
+    PEDAL = auto()
+    SCOPE = auto()
 
 
 @dataclass(frozen=True)
@@ -56,10 +65,21 @@ def plugged_in() -> list[str]:
     return [switch.name for switch in _switches()]
 
 
+def has_button(camera: Path) -> bool:
+    """Tell whether the USB scope with this device file has a button that Linux can hear.
+
+    Many scopes have a button that never appears as an input device.
+    """
+    interface = health.SYS / "video4linux" / camera.resolve().name / "device"
+    scope = interface.resolve().parent
+    places = ((health.SYS / "input" / each.path.name).resolve() for each in _switches())
+    return any(place.is_relative_to(scope) for place in places)
+
+
 class Pedals(threading.Thread):
     """The thread that listens to every pedal and scope button, and calls `pressed` for a press."""
 
-    def __init__(self, pressed: Callable[[], None]) -> None:
+    def __init__(self, pressed: Callable[[Source], None]) -> None:
         super().__init__(name="pedals", daemon=True)
         self._pressed = pressed
         self._open: dict[Device, _Switch] = {}
@@ -99,8 +119,10 @@ class Pedals(threading.Thread):
             return
         with suppress(ValueError):  # linuxpy has no name for this event or key
             is_key_down = event.type == EventType.KEY and event.value == _DOWN
-            if is_key_down and (self._open[device].is_pedal or event.code == _KEY_CAMERA):
-                self._pressed()
+            if is_key_down and self._open[device].is_pedal:
+                self._pressed(Source.PEDAL)
+            elif is_key_down and event.code == _KEY_CAMERA:
+                self._pressed(Source.SCOPE)
 
     def close(self) -> None:
         """Stop listening. No press is reported after this returns."""

@@ -9,7 +9,7 @@ from clinic.appliance.daemon import Daemon
 from clinic.common import notices
 from clinic.records.work_lists import COUNTED
 from webui.access import accounts, gate
-from webui.appliance import first_start, maintenance, settings
+from webui.appliance import checkup, first_start, kiosk, maintenance, settings
 from webui.atlas import browse
 from webui.bedside import bedside, camera, cases, pushes
 from webui.common import discretion, guards, language, tasks, words
@@ -22,7 +22,7 @@ from webui.transfer import imports, outside_photographs, sticks
 
 _PAGES = (
     *(first_start, gate, bedside, pushes, captures, patients, lesions, entries, erasures, lists),
-    *(skin_check, cases, browse),
+    *(skin_check, cases, browse, checkup, kiosk),
     *(reports, findings, figures, quiz, notes),
     *(settings, camera, accounts, maintenance, sticks, imports, outside_photographs, tasks),
 )

@@ -12,7 +12,7 @@ from clinic.appliance.daemon import Daemon
 from clinic.bedside.screen import Stage
 from device.health import tell_systemd
 from device.panel import Light, Panel
-from device.pedals import Pedals
+from device.pedals import Pedals, Source
 from pipeline.errors import LesionaryError
 
 _STUCK = 120  # seconds without a sign of life from the worker or the camera's thread
@@ -36,8 +36,10 @@ class Controls:
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._watch, name="watch", daemon=True)
 
-    def pressed(self) -> None:
+    def pressed(self, source: Source = Source.BUTTON) -> None:
         """Take a press in a thread of its own: one that queued would get a later frame."""
+        if self._daemon.checkup.takes_press(source):
+            return
         if station := self._daemon.station:
             press = threading.Thread(target=station.press, name="press", daemon=True)
             with self._listing:
@@ -56,6 +58,8 @@ class Controls:
 
     def light(self) -> Light:
         """Return what the LED should show now."""
+        if self._daemon.checkup.tests_led:
+            return Light.BUSY
         station = self._daemon.station
         if not station or not station.live.camera or station.display.screen.stage in _FAULTS:
             return Light.FAULT

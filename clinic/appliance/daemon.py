@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
+from clinic.appliance.checks.checkup import Checkup
+from clinic.appliance.kiosk import Kiosk
 from clinic.appliance.tasks import Tasks
 from clinic.appliance.upgrades import Upgrades
 from clinic.bedside.station import Station
@@ -43,7 +45,7 @@ class Daemon:
         """Give `root` only on the appliance, whose data folder is on an encrypted volume."""
         self.folder, self.feed, self.sticks, self.root = folder, feed, sticks, root
         self.simulated = simulated
-        self.tasks = Tasks()
+        self.tasks, self.kiosk, self.checkup = Tasks(), Kiosk(folder), Checkup()
         self.upgrades = Upgrades(root)
         self.station: Station | None = None  # None until the store is open
         self.failure: Exception | None = None  # of an upgrade's trial, which ends the daemon

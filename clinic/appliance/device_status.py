@@ -13,6 +13,9 @@ from clinic.records.optics import Optics
 from device import health
 from pipeline.describe.channels import CHANNELS
 from pipeline.names import GROUPS
+from pipeline.text import Text
+
+_YEAR = 365  # days
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,7 @@ class DeviceStatus:
     camera: str | None
     optics: Optics
     lesions: int | None  # in the atlas; None while it is being prepared
-    free_bytes: int
-    days_of_disk: int
+    disk: Text
     refit: dict[str, Any]
     adopted: str | None  # when the weights last changed
     shares: dict[str, tuple[float, float]]  # each group's, before and after that
@@ -32,6 +34,17 @@ class DeviceStatus:
     strained: bool  # by heat or under-voltage
     alerts: Alerts
     preferences: Preferences
+
+
+def disk_room(free_bytes: int, days: int) -> Text:
+    """Say how much of the disk is free, and how long that lasts at the present pace."""
+    size = round(free_bytes / 1e9)
+    if days > 10 * _YEAR:
+        return Text("%(size)s GB free, enough for more than ten years", size=size)
+    if days >= 2 * _YEAR:
+        years = days // _YEAR
+        return Text("%(size)s GB free, enough for about %(count)s years", size=size, count=years)
+    return Text("%(size)s GB free, enough for about %(count)s days", size=size, count=days)
 
 
 def device_status(station: Station) -> DeviceStatus:
@@ -47,8 +60,7 @@ def device_status(station: Station) -> DeviceStatus:
         camera=camera,
         optics=optics.in_use(store, camera or ""),
         lesions=atlas.mix.total() if atlas else None,
-        free_bytes=store.free_bytes(),
-        days_of_disk=days_of_disk(store),
+        disk=disk_room(store.free_bytes(), days_of_disk(store)),
         refit=last(store, "refit"),
         adopted=adoptions[-1].time if adoptions else None,
         shares={group: (share(before, group), share(now, group)) for group in GROUPS},

@@ -16,6 +16,14 @@ def is_due(daemon: Daemon) -> bool:
     return not daemon.has_volume
 
 
+def ways(daemon: Daemon) -> list[str]:
+    """Return how this device may get its code: make a "new" one, "join" with one, or "keep" it."""
+    if daemon.station and recovery.has_key(daemon.station.store):
+        return ["keep"]
+    # A volume that exists has its code already, and a new one would not open it.
+    return ["join"] if daemon.root and daemon.has_volume else ["new", "join"]
+
+
 def follows_damage(daemon: Daemon) -> bool:
     """Return whether the device is being set up again because its store was damaged."""
     return bool(daemon.station and stores_set_aside(daemon.folder))

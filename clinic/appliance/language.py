@@ -1,9 +1,9 @@
 """The device's language. A copy is kept outside the encrypted volume, for the unlocking page."""
 
-import os
 from pathlib import Path
 
 from clinic.appliance.daemon import Daemon
+from clinic.appliance.kiosk import plain_file
 from clinic.common.preferences import prefer, preferences
 from store.db.database import Store
 
@@ -21,4 +21,4 @@ def choose_language(store: Store, daemon: Daemon, language: str) -> None:
 
 
 def _file(daemon: Daemon) -> Path:
-    return Path(os.environ.get("CACHE_DIRECTORY", daemon.folder), "language")
+    return plain_file(daemon.folder, "language")

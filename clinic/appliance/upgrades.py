@@ -3,7 +3,7 @@
 import platform
 from pathlib import Path
 
-from clinic.appliance.self_test import self_test
+from clinic.appliance.checks.self_test import self_test
 from clinic.appliance.verify import check_tables
 from device.privileged.upgrade import CODE
 from device.root_units import Root

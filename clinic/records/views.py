@@ -256,10 +256,13 @@ class ConflictView:
 
     lesion: Lesion
     rivals: list[Rival]
+    last: Capture | None
 
 
 def conflict_view(store: Store, lesion: str) -> ConflictView:
-    return ConflictView(lesion_queries.root(store, lesion), diagnoses.rivals(store, lesion))
+    root = lesion_queries.root(store, lesion)
+    last = lesion_queries.last_capture(store, root.id)
+    return ConflictView(root, diagnoses.rivals(store, lesion), last)
 
 
 @dataclass(frozen=True)

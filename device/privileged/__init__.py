@@ -1,7 +1,7 @@
 """What the root units run. As it runs as root, it imports only the standard library.
 
-Never move or rename this package. The systemd units name it, and they stay new when an upgrade is
-undone, so every version must have it at the same import path.
+Never move or rename this package. The systemd units name it, and they are new for a while after an
+upgrade is undone, so every version must have it at the same import path.
 """
 
 import subprocess

@@ -99,7 +99,7 @@ def _named_sources(
 @click.pass_obj
 def doctor(data: Path, port: int, only_compile: bool, as_json: bool) -> None:
     """Check the hardware, time a search, and say what to do about each fault."""
-    from clinic.appliance import doctor
+    from clinic.appliance.checks import doctor
 
     if only_compile:
         import_module("clinic.appliance.controls"), import_module("webui.app")

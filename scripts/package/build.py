@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).parents[2]
 VERSION: str = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
 ARCHITECTURES = {"arm64": "aarch64", "amd64": "x86_64"}
+# An upgrade has no network, so nothing may be added here. What is new can only be recommended.
 DEPENDS = (
     *(
         "python3 (>= 3.13)",
@@ -33,7 +34,7 @@ Section: science
 Priority: optional
 Installed-Size: {kilobytes}
 Depends: {depends}
-Recommends: python3-lgpio, python3-picamera2
+Recommends: python3-lgpio, python3-picamera2, wlr-randr
 Description: bedside encyclopedia of skin lesions
  It turns this computer into an appliance: it takes over the screen, turns off
  swap, and puts an encrypted volume in the disk's free space.

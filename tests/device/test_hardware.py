@@ -5,12 +5,14 @@ import os
 import socket
 import struct
 import sys
+from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from clinic.appliance import controls, doctor
+from clinic.appliance import controls
+from clinic.appliance.checks import doctor
 from clinic.appliance.controls import Controls
 from device import health, pedals
 from device.camera import auto_camera
@@ -122,9 +124,31 @@ def test_only_a_pedals_keys_and_the_camera_key_press(tmp_path, monkeypatch):
         # Key 84 has no name.
         for key, value in (48, 1), (48, 2), (48, 0), (84, 1), (212, 1), (212, 0):
             os.write(lines[-1], struct.pack("llHHi", 0, 0, 1, key, value))
-    (listener := pedals.Pedals(lambda: presses.append(1))).start()
+    (listener := pedals.Pedals(presses.append)).start()
     until(lambda: len(presses) >= 4)
     listener.close()
     for line in lines:
         os.close(line)
-    assert (len(presses), sorted(pedals.plugged_in())) == (4, ["FootSwitch", "Scope"])
+    assert Counter(presses) == {pedals.Source.PEDAL: 3, pedals.Source.SCOPE: 1}
+    assert sorted(pedals.plugged_in()) == ["FootSwitch", "Scope"]
+
+
+@pytest.mark.parametrize(("port", "says"), [("1-1", "appears as"), ("1-2", "does not appear")])
+def test_the_doctor_says_whether_the_scopes_own_button_appears(tmp_path, monkeypatch, port, says):
+    """The scope is in port 1-1. A keyboard in another port may have a camera key too."""
+    event = tmp_path / f"usb/{port}/{port}:1.0/input/event3"
+    (event / "device/capabilities").mkdir(parents=True)
+    (event / "device/capabilities/key").write_text("100000 0 0 0")
+    (event / "device/name").write_text("Acme")
+    (tmp_path / "usb/1-1/1-1:1.0").mkdir(parents=True, exist_ok=True)
+    links = {"input/event3": event, "video4linux/video0/device": tmp_path / "usb/1-1/1-1:1.0"}
+    for name, target in (links | {"event3": event}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).symlink_to(target)
+    monkeypatch.setattr(health, "SYS", tmp_path)
+    monkeypatch.setattr(pedals, "INPUTS", tmp_path)
+    monkeypatch.setattr(doctor, "usb_cameras", lambda: [tmp_path / "video0"])
+    monkeypatch.setattr(doctor, "_ask_daemon", lambda _: {"camera": True, "steady": True})
+    monkeypatch.setattr(doctor, "_folder", lambda _: [])
+    checks = {check.part: check for check in doctor.examine(tmp_path, 0)}
+    assert checks["scope's button"].finding.startswith(says)

@@ -32,6 +32,7 @@ OPEN = {
     "gate.recover",
     "first_start.start",
 }
+OPEN |= {"kiosk.news", "kiosk.beat", "kiosk.turn"}
 OPEN |= {"static", "pushes.health", "bedside.capture", "pushes.events"}
 
 

@@ -1,15 +1,18 @@
 """PINs, accounts and the key."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from clinic.access import accounts, recovery
 from clinic.appliance import volume
+from pipeline.text import Text
 from webui.common.context import daemon, go, state, station, use, who
 from webui.common.forms import typed, typed_code, typed_twice
 from webui.common.guards import admin
+from webui.common.language import sentence
 
 pages = Blueprint("accounts", __name__, url_prefix="/device")
+_CODE_IN_USE = Text("this device now uses that recovery code")
 
 
 @pages.route("/pin", methods=["GET", "POST"])
@@ -18,6 +21,7 @@ def own_pin() -> ResponseReturnValue:
         return render_template("access/pin.html")
     station().session.confirm(who(), typed("old_pin"))
     use(accounts.set_pin, who().name, typed_twice("pin"), who())
+    flash(sentence(Text("your new PIN is saved")))
     return go("settings.page")
 
 
@@ -30,6 +34,7 @@ def manage_accounts() -> ResponseReturnValue:
         use(accounts.remove_account, typed("name"), who())
     elif typed("reset"):
         use(accounts.set_pin, typed("name"), typed_twice("pin"), who())
+        flash(sentence(Text("the new PIN of %(name)s is saved", name=typed("name"))))
     else:
         use(
             accounts.add_account,
@@ -55,6 +60,7 @@ def key(step: str) -> ResponseReturnValue:
     station().session.confirm(who(), typed("old_pin"))
     if step == "passphrase":
         volume.change_passphrase(daemon(), typed("secret"), typed_twice("passphrase"))
+        flash(sentence(Text("the new disk passphrase is saved")))
         return go("settings.page")
     code = typed_code(None if step == "join" else new_code)
     if use(recovery.doubt_about, code):
@@ -62,6 +68,7 @@ def key(step: str) -> ResponseReturnValue:
         return go(".doubted_code")
     use(volume.replace_code, daemon(), code, typed("secret"), who())
     draft.clear()
+    flash(sentence(_CODE_IN_USE))
     return go("sticks.page")
 
 
@@ -80,4 +87,5 @@ def doubted_code() -> ResponseReturnValue:
     if not typed("confirmed"):
         return go(".key")
     use(volume.replace_code, daemon(), code, secret, who(), confirmed=True)
+    flash(sentence(_CODE_IN_USE))
     return go("sticks.page")

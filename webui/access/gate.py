@@ -9,7 +9,7 @@ from clinic.access import accounts, recovery
 from clinic.appliance import first_start, volume
 from clinic.appliance.clock import set_and_confirm
 from webui.common.context import daemon, go, state, station, stay, use, who
-from webui.common.forms import typed, typed_time, typed_twice
+from webui.common.forms import typed, typed_code, typed_time, typed_twice
 from webui.common.guards import public
 
 pages = Blueprint("gate", __name__)
@@ -19,7 +19,7 @@ pages = Blueprint("gate", __name__)
 @public
 def sign_in() -> ResponseReturnValue:
     if first_start.is_due(daemon()):
-        return go("first_start.start", step="language")
+        return go("first_start.start", step="clinic")
     if not daemon().station:
         return render_template("access/unlock.html", now=datetime.now())
     return render_template("access/sign_in.html", accounts=use(accounts.accounts))
@@ -62,7 +62,7 @@ def shut_down() -> ResponseReturnValue:
 def recover() -> ResponseReturnValue:
     if request.method == "GET":
         return render_template("access/recover.html")
-    use(recovery.recover, typed("code"), typed("name"), typed_twice("pin"))
+    use(recovery.recover, typed_code(None), typed("name"), typed_twice("pin"))
     return enter(typed("name"), typed("pin"), "bedside.page")
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, time
 
 from flask import request
 
-from clinic.access import recovery
+from clinic.access.typed_codes import read_groups
 from clinic.common import form_values
 from clinic.common.body_map import typed_spot
 from clinic.records.captures import Target
@@ -41,10 +41,8 @@ def typed_time() -> datetime:
 
 
 def typed_code(shown: str | None) -> str:
-    code = recovery.read_code(typed("code"))
-    if shown and code != shown:
-        raise AccountError("that is not the code that was just shown")
-    return code
+    """Return the recovery code of the form. With `shown`, it must be that code."""
+    return read_groups(request.form.getlist("code"), shown)
 
 
 def typed_target() -> Target:

@@ -103,9 +103,7 @@ def taught_words() -> ResponseReturnValue:
 @admin
 def confirm_import() -> ResponseReturnValue:
     run, shown, clinician = bound(stick_folders.run), _shown(), who()
-    return start_on_stick(
-        "import", lambda _, progress: run(shown, clinician, progress), eject=False
-    )
+    return start_on_stick("import", lambda _, progress: run(shown, clinician, progress))
 
 
 @pages.route("/collections", methods=["GET", "POST"])

@@ -8,7 +8,7 @@ from gpiozero.pins import local
 
 from clinic.appliance.controls import Controls
 from device import panel
-from device.panel import BUTTON_PIN, LED_PIN, Light, Panel
+from device.panel import BUTTON_PIN, LED_PIN, Light, Panel, header_chip
 from tests.bedside import running, until
 from tests.device.made_up.chips import Chip
 
@@ -54,6 +54,7 @@ def test_the_button_captures_the_led_follows_and_a_long_press_shuts_down(dev, st
     with running(store) as daemon, Controls(daemon, lambda: None) as hardware:
         monkeypatch.setattr(daemon, "shut_down", off.set)
         until(lambda: hardware.light() is Light.READY and led.level)
+        assert header_chip() == 0  # as the doctor asks, which must not disturb the button
         button.switch(True, bounces=3)
         time.sleep(0.1)
         button.switch(False, bounces=3)

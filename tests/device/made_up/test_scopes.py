@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
-from clinic.appliance import controls, doctor
+from clinic.appliance import controls
+from clinic.appliance.checks import doctor
 from clinic.appliance.controls import Controls
 from clinic.appliance.daemon import Daemon
 from clinic.bedside import calibrating

@@ -3,21 +3,22 @@
 import pytest
 from playwright.sync_api import expect
 
-from clinic.access import recovery
+from clinic.access import accounts, recovery
 from clinic.common.audit import CONSOLE
 from clinic.transfer.starter import add_to_starter
+from device.sticks import Sticks
 from store.db.data_folder import STORE
 from store.db.database import Store
 from store.db.records import Capture
+from tests.bedside import PIN
 from tests.records import CODE, add_patient, carry, photograph_of
 from tests.samples import as_file, make_collection, photograph, ruler
 from tests.webui.serving import serve
 
 
-def make_administrator(hand, url):
-    hand.page.goto(url)
-    hand.inspect("language")
-    hand.tap("English")
+def make_administrator(hand, way):
+    hand.inspect("clinic")
+    hand.tap(way)
     hand.inspect("date")
     hand.tap("Continue")
     hand.type("Name", "Al")
@@ -27,18 +28,33 @@ def make_administrator(hand, url):
     hand.tap("Continue")
 
 
+def type_code(hand, code):
+    """Tap only the code's own keys: the groups lead on to each other, and the last sends it."""
+    for letter in code.replace("-", ""):
+        hand.key(letter)
+
+
+def slip(group):
+    return ("B" if group[0] == "A" else "A") + group[1:]
+
+
 def test_first_start_makes_a_code_and_loads_a_starter_atlas(sized, store, tmp_path):
     with serve(store, account=False) as (url, _):
-        make_administrator(sized, url)
+        sized.page.goto(url)
+        make_administrator(sized, "No, this is our first device")
         code = sized.page.inner_text(".code").split()
         sized.inspect("code")
+        for _ in range(3):
+            sized.tap("Back")
+        sized.tap("English")
+        make_administrator(sized, "No, this is our first device")
+        assert sized.page.inner_text(".code").split() == code
         sized.tap("I have written it down")
-        sized.page.get_by_label("Recovery code").fill(CODE)
-        sized.tap("Continue")
-        sized.sees("not the code that was just shown")
-        sized.page.reload()
-        sized.type("Recovery code", "".join(code))
-        sized.tap("Continue")
+        type_code(sized, "".join([*code[:2], slip(code[2]), *code[3:]]))
+        sized.sees("Group 3 is wrong")
+        sized.inspect("wrong group")
+        sized.follow(sized.page.get_by_label("3", exact=True))
+        type_code(sized, code[2])
         sized.sees("Fill the atlas")
         add_to_starter(
             tmp_path / "stick", make_collection(tmp_path / "public", [100, 101]), licence="CC-0"
@@ -49,7 +65,7 @@ def test_first_start_makes_a_code_and_loads_a_starter_atlas(sized, store, tmp_pa
         sized.tap("Done")
         sized.capture()
         sized.sees_cases(2)
-        sized.page.goto(f"{url}/start/language")
+        sized.page.goto(f"{url}/start/clinic")
         sized.sees("Locked")
     recovery.recover(store, " ".join(code), "Al", "1111")
 
@@ -62,11 +78,15 @@ def test_a_damaged_store_is_set_aside_and_restored_from_code_and_stick(hand, tmp
         carry(tmp_path / "stick", store)
     (store.folder / STORE).write_bytes(b"damaged" * 999)
     with serve(store, account=False) as (url, _):
-        make_administrator(hand, url)
+        hand.page.goto(url)
         hand.sees("has been set aside")
-        hand.tap("My clinic has a code already")
-        hand.page.get_by_label("Recovery code").fill(CODE)
-        hand.tap("Continue")
+        make_administrator(hand, "Yes, we have a code")
+        hand.page.goto(f"{url}/start/code")  # a second room is never shown a code
+        make_administrator(hand, "Yes, we have a code")
+        type_code(hand, CODE[:4] + "X")
+        for _ in range(2):
+            hand.key("delete")
+        type_code(hand, CODE[3:])
         hand.tap("Sync")
         hand.sees("Synced")
         hand.tap("Done")
@@ -75,7 +95,8 @@ def test_a_damaged_store_is_set_aside_and_restored_from_code_and_stick(hand, tmp
         hand.sees("KEPT-1")
 
 
-def test_a_folder_is_previewed_imported_and_removed_again(hand, store, tmp_path):
+def test_a_folder_is_previewed_imported_and_removed_again(hand, store, tmp_path, monkeypatch):
+    monkeypatch.setattr(Sticks, "eject", lambda *_: True)
     folder = make_collection(tmp_path / "stick/Old cases", range(3))
     (folder / "images/2.jpg").unlink()
     with serve(store) as (url, _):
@@ -86,8 +107,10 @@ def test_a_folder_is_previewed_imported_and_removed_again(hand, store, tmp_path)
         hand.sees("no such file")
         hand.inspect("preview")
         assert store.db["captures"].count == 0
+        expect(hand.page.get_by_text("safe to remove")).to_have_count(0)
         hand.tap("Add to the atlas")
         hand.sees("Added: 2")
+        hand.sees("safe to remove")
         for name in "Device", "Collections", "Remove", "Yes":
             hand.tap(name)
         hand.sees("Photographs removed: 2")
@@ -116,6 +139,11 @@ def test_a_calibrated_scope_measures_in_millimetres(hand, stocked):
             hand.tap(name)
         hand.capture()
         hand.sees_cases()
+        for name in "Back to the live view", "Non-polarised 10×", "Polarised", "Save", "Device":
+            hand.tap(name)
+        for name in "Camera and calibration", "Clear the scale", "Yes":
+            hand.tap(name)
+        hand.sees("scale not calibrated")
     scales = [
         c.mm_per_pixel for c in stocked.select(Capture, "taken_at NOT NULL ORDER BY taken_at")
     ]
@@ -164,3 +192,30 @@ def test_every_page_fits_in_italian(sized, stocked):
         sized.inspect("results")
         sized.follow(sized.page.locator(".cases a").first)
         sized.inspect("compare")
+
+
+def test_ten_names_fit_the_lock_screen_and_a_new_pin_or_code_is_confirmed(sized, store):
+    names = [f"Dr {each} Lastname-Longer" for each in "ABCDEFGHI"]
+    for name in names:
+        accounts.add_account(store, name, PIN, CONSOLE, admin=True)
+    with serve(store) as (url, _):
+        sized.page.goto(url)
+        for name in *names, "Doctor":
+            expect(sized.page.locator(".choice", has_text=name)).to_be_in_viewport(ratio=1)
+        sized.inspect("lock screen")
+        sized.tap(names[-1])
+        expect(sized.page.get_by_label("PIN")).to_be_in_viewport(ratio=1)
+        for key in *PIN, "done":
+            sized.key(key)
+        for name in "Device", "Key and recovery", "Enter my clinic's code":
+            sized.tap(name)
+        type_code(sized, CODE)
+        sized.type("Your PIN", PIN)
+        sized.tap("Save")
+        sized.sees("now uses that recovery code")
+        for name in "Device", "My PIN":
+            sized.tap(name)
+        for label in "Your PIN", "New PIN, 4 to 12 digits", "The PIN again":
+            sized.type(label, PIN)
+        sized.tap("Save")
+        sized.sees("Your new PIN is saved")

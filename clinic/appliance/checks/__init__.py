@@ -1,0 +1,1 @@
+"""Checking a device: by itself, from the command line and by touch."""
