@@ -6,7 +6,12 @@ import shutil
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PIL import Image
 
 from scripts.package.build import DEPENDS, ROOT, run
 
@@ -25,6 +30,8 @@ _FILES = {
     "etc/udev/rules.d/70-vivid.rules": (
         'KERNEL=="video*", SYMLINK+="v4l/by-id/vivid-video-index0"\n'
     ),
+    # As on Raspberry Pi OS.
+    "usr/lib/systemd/journald.conf.d/40-rpi-volatile-storage.conf": "[Journal]\nStorage=volatile\n",
     "etc/fstab": "/dev/vda / ext4 defaults 0 1\n",
     "agent.py": (_HERE / "agent.py").read_text(),
 }
@@ -57,13 +64,27 @@ def fat_stick(path, *files):
     return path
 
 
+@contextmanager
+def switched_on(image):
+    """A machine that runs from its own copy of a disk."""
+    with TemporaryDirectory(dir=WORK) as folder, TemporaryDirectory() as sockets:
+        machine = Machine(Path(folder), Path(sockets), image)
+        machine.boot()
+        try:
+            yield machine
+        finally:
+            machine.cut_power()
+
+
 class Machine:
-    def __init__(self, folder):
+    def __init__(self, folder, sockets, image):
+        self._sockets = sockets  # a folder with a short path, as a socket's is limited
         self.folder, self.disk = folder, folder / "disk.img"
-        run("cp", "--sparse=always", base_image(), self.disk)
+        self.captures = []  # that it has acknowledged
+        run("cp", "--sparse=always", image, self.disk)
 
     def boot(self):
-        sockets = {name: self.folder / name for name in ("agent", "monitor")}
+        sockets = {name: self._sockets / name for name in ("agent", "monitor")}
         for path in sockets.values():
             path.unlink(missing_ok=True)
         # Like a Pi 4, this processor has no AES instructions.
@@ -106,6 +127,11 @@ class Machine:
         said = ""
         while not said.endswith("(qemu) "):
             said += self._monitor.read(1) or "(qemu) "
+
+    def screen(self):
+        """What the panel shows, as it is mounted."""
+        self.monitor(f"screendump {WORK}/screen.ppm")
+        return np.asarray(Image.open(WORK / "screen.ppm"))
 
     def plug(self, image):
         self.monitor(f"drive_add 0 if=none,id=stick,format=raw,file={image}")

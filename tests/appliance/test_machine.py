@@ -7,65 +7,25 @@ import re
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import numpy as np
 import pytest
-from PIL import Image
 
 from clinic.access import recovery
 from clinic.common.audit import CONSOLE
 from clinic.transfer.sync import sync
 from scripts.package.build import run
 from store.db.database import Store
-from tests.appliance.machine import WORK, Machine, fat_stick
+from tests.appliance.life import BAD_MIGRATION, bring, restart, stored, upgrade
+from tests.appliance.machine import fat_stick
 
 CODE = "ZEBRA-QUARTZ-4417"  # the patient's
 CUTS = int(os.environ.get("LESIONARY_CUTS", 50))
-BAD_MIGRATION = """
-
-@migrations()
-def fails_half_way(db: Database) -> None:
-    db.executescript("DELETE FROM captures; CREATE TABLE half_done (x);")
-    if db.conn.execute("SELECT count(*) FROM changes").fetchone()[0]:
-        raise RuntimeError("this migration is broken")
-"""
 GOOD_MIGRATION = """
 
 @migrations()
 def adds_a_table(db: Database) -> None:
     db.executescript("CREATE TABLE from_the_upgrade (x);")
 """
-
-
-@pytest.fixture(scope="module")
-def vm(package):
-    with TemporaryDirectory() as folder:
-        machine = Machine(Path(folder))
-        machine.boot()
-        try:
-            install(machine, package("amd64", "1.0"))
-            yield machine
-        finally:
-            machine.cut_power()
-
-
-def install(vm, deb):
-    vm.plug(fat_stick(vm.folder / "stick", deb))
-    vm("wait(lambda: os.path.exists('/dev/sda'))")
-    vm.sh("echo LESIONARY_CAMERA_WIDTH=640 > /etc/default/lesionary")  # emulation is slow
-    vm.sh("mount /dev/sda /mnt && dpkg -i /mnt/*.deb && umount /mnt")
-    vm.sh("systemctl disable lesionary-kiosk")  # one test starts it; it would slow the rest
-    vm.unplug()
-    vm.captures = []
-
-
-def restart(vm):
-    with suppress(ConnectionError, AssertionError):  # it may be off before it answers
-        vm("page.post('/shut-down')")
-    assert vm.wait_until_off() == 0
-    vm.boot()
 
 
 def test_first_start_makes_a_volume_that_the_passphrase_or_the_code_opens(vm):
@@ -80,18 +40,6 @@ def test_first_start_makes_a_volume_that_the_passphrase_or_the_code_opens(vm):
     vm.sh("systemctl start lesionary-nightly")
     assert vm.sh("systemctl show -P ConditionResult lesionary-nightly") == "no"
     vm(f"enter({vm.code.lower()!r})")
-
-
-def test_the_kiosk_shows_the_page(vm):
-    def painted():
-        vm.monitor(f"screendump {WORK}/screen.ppm")
-        pixels = np.asarray(Image.open(WORK / "screen.ppm"))
-        return (pixels == (0xA8, 0xD3, 0xE8)).all(axis=2).sum() > 2000  # a primary button
-
-    vm.sh("systemctl start lesionary-kiosk")
-    shown = any(painted() or time.sleep(4) for _ in range(90))
-    vm.sh("systemctl stop lesionary-kiosk")
-    assert shown
 
 
 def test_the_daemon_is_sandboxed(vm):
@@ -212,44 +160,31 @@ def test_the_watchdog_restarts_a_daemon_that_hangs(vm):
     print(vm.sh("lesionary doctor || true"))
 
 
-def upgrade(vm, package, staged, version, migration, *, tamper=False):
-    source = staged("amd64") / "usr/lib/lesionary/store/db/migrations.py"
-    original = source.read_text()
-    source.write_text(original + migration)
-    deb = package("amd64", version)
-    source.write_text(original)
-    if tamper:
-        with deb.open("ab") as file:
-            file.write(b"\0")
-    vm.plug(fat_stick(vm.folder / "stick", deb, f"{deb}.sig"))
-    deb.unlink()
-    process = vm.sh("systemctl show -P MainPID lesionary")
-    if tamper:
-        assert "is not signed" in vm(f"task('/sticks/upgrade', stick=stick(), name={deb.name!r})")
-    else:
-        vm(f"page.post('/sticks/upgrade', stick=stick(), name={deb.name!r})")
-        vm(f"wait(lambda: sh('systemctl show -P MainPID lesionary') != {process!r}, 3000)")
-        vm("wait(lambda: not os.path.exists('/opt/lesionary/on-trial') and health()['ready'])")
-        vm("enter()")
+def after_upgrade(vm):
+    """Return the version that runs and the store's tables. No capture may be missing."""
+    assert stored(vm, "SELECT id FROM captures") == {*vm.captures}
+    return vm("running_version()"), stored(vm, "SELECT name FROM sqlite_master")
+
+
+def test_an_upgrade_with_a_wrong_signature_is_refused(vm, package):
+    with (deb := package("amd64", "1.1")).open("ab") as file:
+        file.write(b"\0")
+    assert "is not signed" in vm(f"task({bring(vm, deb)})")
     vm.unplug()
-    assert {row[0] for row in vm("query('SELECT id FROM captures')")} == {*vm.captures}
-    return vm("running_version()"), {
-        row[0] for row in vm("query('SELECT name FROM sqlite_master')")
-    }
+    assert after_upgrade(vm)[0] == "1.0"
 
 
-def test_an_upgrade_with_a_wrong_signature_is_refused(vm, package, staged):
-    assert upgrade(vm, package, staged, "1.1", "", tamper=True)[0] == "1.0"
-
-
-def test_a_migration_that_fails_puts_code_and_store_back(vm, package, staged):
-    version, tables = upgrade(vm, package, staged, "1.1", BAD_MIGRATION)
+def test_a_migration_that_fails_puts_code_store_and_package_back(vm, package):
+    upgrade(vm, package("amd64", "1.1", BAD_MIGRATION))
+    version, tables = after_upgrade(vm)
     assert (version, "half_done" in tables) == ("1.0", False)
     assert "upgrade failed and was undone" in vm("page.get('/')")
+    vm("wait(lambda: listed_version() == '1.0 installed', 3000)")
 
 
-def test_an_upgrade_migrates_and_keeps_the_data(vm, package, staged):
-    version, tables = upgrade(vm, package, staged, "1.2", GOOD_MIGRATION)
+def test_an_upgrade_migrates_and_keeps_the_data(vm, package):
+    upgrade(vm, package("amd64", "1.2", GOOD_MIGRATION))
+    version, tables = after_upgrade(vm)
     assert (version, "from_the_upgrade" in tables) == ("1.2", True)
     assert "upgrade failed" not in vm("page.get('/')")
 
@@ -269,7 +204,7 @@ def test_every_acknowledged_capture_survives_power_cuts(vm):
         cut.join()
         vm.boot()
         vm("enter()")
-        assert {row[0] for row in vm("query('SELECT id FROM captures')")} >= {*vm.captures}
+        assert stored(vm, "SELECT id FROM captures") >= {*vm.captures}
     print(len(vm.captures), "captures acknowledged;", vm.sh("lesionary verify"))
 
 
