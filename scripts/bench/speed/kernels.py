@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 import topp
 from gudhi.sklearn.cubical_persistence import CubicalPersistence
@@ -28,6 +29,12 @@ def run(data: Path) -> Iterator[bool]:
     yield _corner_points("150×112", [resize(plane, (150, 112)) for plane in full])
     yield _corner_points("600×450", full)
     yield _corner_points("camera files", native)
+    chance = np.random.default_rng(0)
+    for kind in "float32", "float64":
+        smooth = [cv2.GaussianBlur(plane.astype(kind) / 255, (0, 0), 1) for plane in full[:30]]
+        yield _corner_points(f"150×112, {kind}", [plane[::4, ::4].copy() for plane in smooth])
+        yield _corner_points(f"600×450, {kind}", smooth)
+        yield _corner_points(f"noise, {kind}", list(chance.random((10, 450, 600)).astype(kind)))
 
     graphs = [analyse(file, None, labelled=True).lesion.graph for file in files]
     diagrams = [corner_points(g.colours[..., 2], g.inside) for g in graphs]
@@ -50,8 +57,9 @@ def run(data: Path) -> Iterator[bool]:
 def _corner_points(name: str, planes: list[Array]) -> bool:
     ours, own_time = timed(lambda: [corner_points(plane) for plane in planes])
     peer = CubicalPersistence(0).fit_transform
-    # GUDHI gets whichever type it is fastest on, converted outside the timing.
-    runs = [timed(partial(peer, [p.astype(kind) for p in planes]), 2) for kind in ("f4", "f8")]
+    # GUDHI gets whichever exact type it is fastest on, converted outside the timing.
+    kinds = [kind for kind in ("f4", "f8") if np.can_cast(planes[0].dtype, kind)]
+    runs = [timed(partial(peer, [p.astype(kind) for p in planes]), 2) for kind in kinds]
     theirs, peer_time = min(runs, key=lambda run: run[1])
     equal = all(sorted(a.tolist()) == sorted(b.tolist()) for a, b in zip(ours, theirs, strict=True))
     return report(
