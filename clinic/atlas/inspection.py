@@ -40,12 +40,12 @@ def inspect_file(
     file = read_file(path)
     border = corrected_border(file, places) if places else None
     analysis = analyse(file, model, border=border, labelled=True)
-    return _inspect(analysis, bool(places), mm_per_pixel)
+    return _inspect(analysis, model, bool(places), mm_per_pixel)
 
 
 def inspect_capture(store: Store, pictures: Pictures, capture: Capture) -> Inspection:
     drawn = drawn_border(store, capture.id) is not None
-    return _inspect(pictures.analysis(capture.id), drawn, capture.mm_per_pixel)
+    return _inspect(pictures.analysis(capture.id), store.model, drawn, capture.mm_per_pixel)
 
 
 def doubts_of(analysis: Analysis, *, drawn: bool) -> list[Doubt]:
@@ -55,8 +55,10 @@ def doubts_of(analysis: Analysis, *, drawn: bool) -> list[Doubt]:
     return [d for d in _doubts[analysis] if not drawn or d == Doubt.LEAVES_FIELD]
 
 
-def _inspect(analysis: Analysis, drawn: bool, mm_per_pixel: float | None) -> Inspection:
+def _inspect(
+    analysis: Analysis, model: Model | None, drawn: bool, mm_per_pixel: float | None
+) -> Inspection:
     if analysis.whole_field:
         return Inspection(analysis.faults, [], None)
     doubts = doubts_of(analysis, drawn=drawn)
-    return Inspection(analysis.faults, doubts, measure(analysis, mm_per_pixel))
+    return Inspection(analysis.faults, doubts, measure(analysis, mm_per_pixel, model=model))

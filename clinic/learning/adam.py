@@ -59,10 +59,10 @@ def compare(
 
     def summaries(file: Callable[[], bytes], labelled: bool = False) -> Array:
         try:
-            graph = analyse(file(), atlas.model, labelled=labelled).lesion.graph
+            lesion = analyse(file(), atlas.model, labelled=labelled).lesion
         except (NoLesionError, UnreadableImageError):
             return np.full(3 * len(asymmetry.ASPECTS), np.nan)
-        logs: Array = np.log1p(asymmetry.summaries(asymmetry.curves(graph)[1]))
+        logs: Array = np.log1p(asymmetry.summaries(asymmetry.curves(lesion.image, lesion.mask)[1]))
         return logs
 
     files = [partial(load_image, store, atlas.cases[row].image) for row in rows]

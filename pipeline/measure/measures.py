@@ -7,10 +7,15 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from pipeline.analysis import Analysis
-from pipeline.arrays import Array
+from pipeline.arrays import Array, Mask
+from pipeline.network.inference import read_view
+from pipeline.network.model import Model
+from pipeline.regions import jaccard, solid
 from pipeline.topology import asymmetry
 
 _SMOOTHING = 0.004  # share of the border's length; finer detail depends on the camera
+_SAME_LESION = 0.5  # a Jaccard index; below it, the network has outlined something else
+_BLEND = 4  # pixels of blur, which put the border midway where two masks of four agree
 _CLEAR_AXIS = 0.4  # on the sum of three curves, each of mean near 1
 
 
@@ -27,13 +32,16 @@ class Measures:
     axis_degrees: float | None  # of the most symmetric cut, if one stands out
 
 
-def measure(analysis: Analysis, mm_per_pixel: float | None = None) -> Measures:
+def measure(
+    analysis: Analysis, mm_per_pixel: float | None = None, *, model: Model | None = None
+) -> Measures:
+    """Measure a lesion. The `model` that analysed it makes its asymmetry steadier."""
     lesion, scale = analysis.lesion, analysis.scale
     # A chord between two pixels' centres leaves out half of each.
     diameter, area = (lesion.shape.diameter + 0.5) * scale, int(lesion.mask.sum()) * scale**2
     sigma = max(2, _SMOOTHING * len(lesion.border))
     smooth = gaussian_filter1d(lesion.border.astype(np.float32), sigma, axis=0, mode="wrap")
-    angles, curves = asymmetry.curves(lesion.graph)
+    angles, curves = asymmetry.curves(lesion.image, _mask_from_four_sides(analysis, model))
     means = curves.mean(axis=1)
     return Measures(
         diameter_px=diameter,
@@ -46,6 +54,25 @@ def measure(analysis: Analysis, mm_per_pixel: float | None = None) -> Measures:
         asymmetry=dict(zip(asymmetry.ASPECTS, means.tolist(), strict=True)),
         axis_degrees=_axis(angles, (curves / (means[:, None] + 1)).sum(axis=0)),
     )
+
+
+def _mask_from_four_sides(analysis: Analysis, model: Model | None) -> Mask:
+    """The network's border, averaged over the four quarter turns of the picture.
+
+    It draws each a little differently, and asymmetry is a small difference of two halves, which
+    that alone moves by a tenth. A border that the network did not draw is returned as it is.
+    """
+    lesion, reading = analysis.lesion, analysis.reading
+    if model is None or reading is None or not np.array_equal(lesion.mask, reading.mask):
+        return lesion.mask
+    masks = [lesion.mask]
+    for turns in 1, 2, 3:
+        image, field = (np.rot90(each, turns).copy() for each in (lesion.image, lesion.field))
+        mask = np.rot90(read_view(model, image, field).mask, -turns)
+        if jaccard(mask, lesion.mask) > _SAME_LESION:
+            masks.append(mask)
+    cover = cv2.GaussianBlur(np.mean(masks, axis=0, dtype=np.float32), (0, 0), _BLEND)
+    return solid(cover >= cover.max() / 2)
 
 
 def _axis(angles: Array, curve: Array) -> float | None:

@@ -26,7 +26,9 @@ from scripts.bench.harness.timing import report, timed
 def run(data: Path) -> Iterator[bool]:
     yield from _quality([p for name in datasets.NAMES for p, _ in datasets.images(data, name)])
     yield from _measures()
-    yield from _asymmetry([path for path, _ in datasets.images(data, "ham10000", [0])[::8]])
+    paths = [path for path, _ in datasets.images(data, "ham10000", [0])[::8]]
+    yield from _asymmetry(paths, 90, target=0.03)
+    yield from _asymmetry(paths, 40)
 
 
 def _faults(frame: Image) -> list[Fault]:
@@ -100,20 +102,31 @@ def _measures() -> Iterator[bool]:
         yield report(f"mean error with {border}", figures, bool(row.max() <= 0.03))
 
 
-def _asymmetry(paths: list[Path]) -> Iterator[bool]:
+def _asymmetry(paths: list[Path], degrees: int, target: float | None = None) -> Iterator[bool]:
+    model = load_model()
+
     def turned(path: Path) -> Array:
         image = decode(path.read_bytes()).image
-        files = (encode_jpeg(np.rot90(image, turns).copy(), quality=95) for turns in (0, 1))
-        a, b = (measure(analyse(file, load_model(), labelled=True)) for file in files)
+        if degrees == 90:
+            other = np.rot90(image).copy()
+        else:
+            size = image.shape[1], image.shape[0]
+            move = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), degrees, 1)
+            other = cv2.warpAffine(image, move, size, None, cv2.INTER_CUBIC, cv2.BORDER_REFLECT)
+        files = (encode_jpeg(each, quality=95) for each in (image, other))
+        a, b = (measure(analyse(file, model, labelled=True), model=model) for file in files)
         changes = [abs(b.asymmetry[k] / max(x, 0.1) - 1) for k, x in a.asymmetry.items()]
         axes = np.array([a.axis_degrees, b.axis_degrees], float)
-        return np.array([*changes, abs((axes[1] - axes[0]) % 180 - 90), a.axis_degrees is not None])
+        astray = abs((axes[1] - axes[0] - degrees + 90) % 180 - 90)
+        return np.array([*changes, astray, a.axis_degrees is not None])
 
     found = np.array(each_in_parallel(turned, paths))
     changes, moves = np.median(found[:, :3], axis=0), found[~np.isnan(found[:, 3]), 3]
-    figures = "border {:.0%}, texture {:.0%}, colour {:.0%}".format(*changes)
+    figures = "border {:.1%}, texture {:.1%}, colour {:.1%}".format(*changes)
     yield report(
-        "median change of asymmetry in a quarter turn", figures, bool(changes.max() <= 0.03)
+        f"median change of asymmetry in a turn of {degrees}°",
+        figures,
+        bool(changes.max() <= target) if target else None,
     )
     yield report(
         "axis", f"given for {found[:, 4].mean():.0%}; within 20° for {(moves <= 20).mean():.0%}"

@@ -15,6 +15,7 @@ from pipeline.errors import CorrectionError
 from pipeline.measure.measures import measure
 from pipeline.names import Doubt, Fault
 from pipeline.regions import jaccard
+from pipeline.topology.asymmetry import curves
 from tests.records import add_patient, confirm, photograph_of
 from tests.samples import MODEL, as_file
 
@@ -98,6 +99,25 @@ def test_one_dark_side_is_asymmetry_of_colour_and_the_axis_runs_through_it():
     )
     assert uneven.asymmetry["colour"] > 30 > 3 > even.asymmetry["colour"]
     assert uneven.axis_degrees == pytest.approx(45, abs=12)
+
+
+@pytest.mark.parametrize("model", [MODEL, None], ids=["network", "drawn"])
+def test_a_quarter_turn_hardly_changes_asymmetry(model):
+    def asymmetry(drawn, turns):
+        image, mask = (as_file(np.rot90(each, turns).copy()) for each in (drawn.image, drawn.mask))
+        analysis = analyse(image, model, border=None if model else mask)
+        return np.array([*measure(analysis, model=model).asymmetry.values()])
+
+    lesions = [simulate(seed, diagnosis="melanoma") for seed in range(3)]
+    changes = [abs(asymmetry(each, 1) / asymmetry(each, 0) - 1) for each in lesions]
+    assert np.median(changes, axis=0).max() < 0.03
+
+
+@pytest.mark.parametrize("extent", [(1, 1), (1, 200), (3, 3)])
+def test_the_thinnest_lesion_has_a_finite_asymmetry(extent):
+    mask = np.zeros((450, 600), bool)
+    mask[: extent[0], -extent[1] :] = True
+    assert np.isfinite(curves(LESION.image, mask)[1]).all()
 
 
 def test_an_outline_becomes_a_record_and_the_cases_signature(stocked):
