@@ -1,6 +1,6 @@
 """Repeat the thesis's experiment (§6.3) on lesions drawn from the atlas."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,15 +16,16 @@ from pipeline.rank.fit.grid import grid_search
 from pipeline.rank.fit.models import TRIPLES, Models
 from pipeline.rank.fit.solvers import solve
 from pipeline.rank.index import Index
-from pipeline.rank.scores import score_rows
+from pipeline.rank.scores import Score, auc, score_rows
 from pipeline.topology.size_graph import FUNCTIONS
 from store.atlas.atlas import Atlas
+from store.db.cases import Case
 from store.db.database import Store
 from store.db.derived import source_of
 
 NEVI, MELANOMAS = 72, 35
 _UNSEEN_DRAWS = 3  # up to this many times as many lesions, in the same mix
-_SHOWN = ("specificity", "sensitivity", "accuracy", "precision_at_10")
+_AVERAGED = ("specificity", "sensitivity", "accuracy", "precision_at_10")
 
 # Accuracy in per cent and precision at ten, from the thesis's tables 6.1 to 6.21. Lists go by
 # solver; `triples` has TrovaAlfa for each triple, and `matrix` is for the one chosen.
@@ -56,6 +57,8 @@ _CHOSEN_TRIPLE = {"block 4": 0, "block 8": 0, "nine descriptors": 2}
 
 @dataclass(frozen=True)
 class Line:
+    """How one model and solver did on one set of channels, in one draw."""
+
     table: str
     model: str
     solver: str
@@ -67,47 +70,65 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Experiment:
-    unseen_lesions: int
+class Draw:
+    """One run of the experiment."""
+
+    seed: int
+    fitted: list[Case]
+    unseen: list[Case]
     lines: list[Line]
 
 
-def repeat(store: Store, atlas: Atlas, seed: int, progress: Progress = no_progress) -> Experiment:
-    rows = _draw(atlas, seed)
-    melanoma = np.array([atlas.cases[row].diagnosis == "melanoma" for row in rows])
+def repeat(
+    store: Store, atlas: Atlas, seeds: Sequence[int], progress: Progress = no_progress
+) -> list[Draw]:
+    """Run the experiment once for each seed."""
+    rows = atlas.rows_where(lambda case: case.malignancy != "uncertain")
+    cases = {row: atlas.cases[row] for row in rows.tolist()}
+    drawn = {seed: _draw(cases, seed) for seed in seeds}
 
     def at_block_8(row: int) -> bytes:
-        source = source_of(store, atlas.cases[row].capture)
+        source = source_of(store, cases[row].capture)
         return describe(replace(analyse_source(atlas.model, source).lesion, block=8))
 
-    coarse = each_in_parallel(at_block_8, rows, progress)
-    fine = [atlas.index.signature(row) for row in rows]
-    tables = {
-        "block 4": (fine, FUNCTIONS),
-        "block 8": (coarse, FUNCTIONS),
-        "nine descriptors": (fine, DESCRIPTORS),
+    needed = sorted({row for own in drawn.values() for row in own})
+    coarse = dict(zip(needed, each_in_parallel(at_block_8, needed, progress), strict=True))
+    tables: dict[str, tuple[Callable[[int], bytes], Sequence[str]]] = {
+        "block 4": (atlas.index.signature, FUNCTIONS),
+        "block 8": (coarse.__getitem__, FUNCTIONS),
+        "nine descriptors": (atlas.index.signature, DESCRIPTORS),
     }
+    size = NEVI + MELANOMAS
 
-    def lines_of(table: str) -> list[Line]:
-        signatures, channels = tables[table]
-        index, drawn = Index(signatures), np.arange(NEVI + MELANOMAS)
-        distances = [index.distances(descriptions(each), channels, drawn) for each in signatures]
-        return list(_table(table, distances, melanoma))
+    def lines_of(job: tuple[int, str]) -> list[Line]:
+        own, (signature_of, channels) = drawn[job[0]], tables[job[1]]
+        index, fitted = Index(map(signature_of, own[:size])), np.arange(size)
+        distances = [index.distances(descriptions(signature_of(r)), channels, fitted) for r in own]
+        return list(_table(job[1], distances, atlas.diagnoses[own] == "melanoma"))
 
-    lines = [line for lines in each_in_parallel(lines_of, list(tables)) for line in lines]
-    return Experiment(len(rows) - NEVI - MELANOMAS, lines)
+    jobs = [(seed, table) for seed in seeds for table in tables]
+    found = dict(zip(jobs, each_in_parallel(lines_of, jobs), strict=True))
+    return [
+        Draw(
+            seed,
+            [cases[row] for row in own[:size]],
+            [cases[row] for row in own[size:]],
+            [line for table in tables for line in found[seed, table]],
+        )
+        for seed, own in drawn.items()
+    ]
 
 
-def _draw(atlas: Atlas, seed: int) -> list[int]:
+def _draw(cases: dict[int, Case], seed: int) -> list[int]:
     """The rows to fit on, none of fold 0, then the unseen ones; all of different people."""
     chance, chosen = np.random.default_rng(seed), {}
-    for row in chance.permutation(atlas.rows_where(lambda case: case.malignancy != "uncertain")):
-        if atlas.cases[row].diagnosis in THESIS_CLASSES:
-            chosen[atlas.cases[row].person] = int(row)
+    for row in chance.permutation(list(cases)).tolist():
+        if cases[row].diagnosis in THESIS_CLASSES:
+            chosen[cases[row].person] = row
     seen, spare = [], []
     for diagnosis, count in ("nevus", NEVI), ("melanoma", MELANOMAS):
-        rows = [row for row in chosen.values() if atlas.cases[row].diagnosis == diagnosis]
-        usable = [row for row in rows if atlas.cases[row].fold != 0][:count]
+        rows = [row for row in chosen.values() if cases[row].diagnosis == diagnosis]
+        usable = [row for row in rows if cases[row].fold != 0][:count]
         if len(usable) < count:
             raise LesionaryError(
                 f"the experiment needs {NEVI} nevi and {MELANOMAS} melanomas of different people, "
@@ -120,16 +141,22 @@ def _draw(atlas: Atlas, seed: int) -> list[int]:
     return [*chance.permutation(seen).tolist(), *unseen]  # shuffled, so that ties favour no class
 
 
+def _figures(scored: list[Score]) -> dict[str, float]:
+    """The measures of some queries, or none unless both diagnoses are among them."""
+    melanoma = np.array([each.is_melanoma for each in scored], bool)
+    if melanoma.all() or not melanoma.any():
+        return {}
+    means = {name: float(np.nanmean([s.measures[name] for s in scored])) for name in _AVERAGED}
+    return means | {"melanoma_auc": auc(np.array([each.points for each in scored]), melanoma)}
+
+
 def _table(table: str, distances: list[Array], melanoma: Array) -> Iterator[Line]:
     size, published = NEVI + MELANOMAS, _PUBLISHED[table]
     models = Models(distances[:size], melanoma[:size])
 
     def line(model: str, solver: str, weights: Array, known: tuple[float | None, ...]) -> Line:
-        measures = [s.measures for s in score_rows(distances, weights / models.scales, melanoma)]
-        same, unseen = (
-            {name: float(np.nanmean([m[name] for m in part])) for name in _SHOWN if part}
-            for part in (measures[:size], measures[size:])
-        )
+        scored = list(score_rows(distances, weights / models.scales, melanoma))
+        same, unseen = _figures(scored[:size]), _figures(scored[size:])
         accuracy = None if known[0] is None else round(known[0] / 100, 3)
         return Line(table, model, solver, weights.tolist(), same, unseen, accuracy, known[1])
 

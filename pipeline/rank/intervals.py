@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
+from scipy.special import betaincinv, stdtrit
 
 from pipeline.arrays import Array
 
@@ -48,6 +48,13 @@ def _lower_limit(sums: Array, counts: Array) -> float:
     variance = spread * len(counts) / (len(counts) + 1)
     size = share * (1 - share) / variance - 1
     return float(betaincinv(share * size, (1 - share) * size, _TAIL))
+
+
+def of_runs(figures: Array, *, least: float = 0, most: float = 1) -> Estimate:
+    """The mean of a figure over two or more independent runs, with Student's interval."""
+    value, count = float(figures.mean()), len(figures)
+    margin = float(stdtrit(count - 1, 1 - _TAIL) * figures.std(ddof=1)) / math.sqrt(count)
+    return Estimate(value, max(least, value - margin), min(most, value + margin))
 
 
 def auc(votes: Array, positive: Array, lesions: Array) -> Estimate:

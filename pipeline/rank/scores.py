@@ -91,11 +91,19 @@ def score(relevant: Array, melanoma: Array, is_melanoma: bool) -> Score:
 
 
 def score_rows(rows: Iterable[Array], factors: Array, melanoma: Array) -> Iterator[Score]:
-    """Score nevi and melanomas, each from its (channels, lesions) distances and without itself."""
+    """Score nevi and melanomas, each from its (channels, lesions) distances and without itself.
+
+    There may be more rows than lesions. The further ones are of queries that are not among them.
+    """
     for own, row in enumerate(rows):
-        order = np.argsort(factors @ row, kind="stable")
-        ranked = melanoma[order[order != own]]
-        yield score(ranked == melanoma[own], ranked, melanoma[own])
+        others = np.arange(row.shape[1]) != own
+        yield score_among(row[:, others], factors, melanoma[: len(others)][others], melanoma[own])
+
+
+def score_among(row: Array, factors: Array, melanoma: Array, is_melanoma: bool) -> Score:
+    """Score a nevus or melanoma, from its (channels, lesions) distances to other ones."""
+    ranked = melanoma[np.argsort(factors @ row, kind="stable")]
+    return score(ranked == is_melanoma, ranked, is_melanoma)
 
 
 def refusal(is_melanoma: bool, lesions: int | None) -> Score:

@@ -72,16 +72,26 @@ def _cells(path: Path) -> Iterator[list[Any]]:
     return (cells for _, cells in tables.rows(text, separator))
 
 
-def _parse(cells: Iterator[list[Any]]) -> Matrix:
+def _find_table(cells: Iterator[list[Any]]) -> tuple[list[Any], list[Any], Iterator[list[Any]]]:
+    """The row of ids, the row of diagnoses and the other rows, without titles or an empty margin.
+
+    The two first rows may have a blank corner, so the third says where the table begins.
+    """
     rows = (row for row in map(_trimmed, cells) if row)
-    # A title is whatever stands above the ids, which stand above the first row of diagnoses.
     head: list[Any] = []
+    classes: list[Any] = []
     for row in itertools.islice(rows, 50):
-        if len(head) > 3 and len(row) > 3 and all(_name(c).casefold() in _CLASSES for c in row[2:]):
-            break
-        head = row
-    else:
-        raise MatrixError("no row of diagnoses (0 nevus, 1 melanoma) follows a row of ids")
+        margin = next(column for column, cell in enumerate(row) if cell != "")
+        are_diagnoses = all(_name(c).casefold() in _CLASSES for c in classes[margin + 2 :])
+        if min(len(head), len(classes)) > margin + 3 and are_diagnoses:
+            body = (each[margin:] for each in itertools.chain([row], rows))
+            return head[margin:], classes[margin:], filter(None, body)
+        head, classes = classes, row
+    raise MatrixError("no row of diagnoses (0 nevus, 1 melanoma) follows a row of ids")
+
+
+def _parse(cells: Iterator[list[Any]]) -> Matrix:
+    head, row, rows = _find_table(cells)
     ids, classes = [_name(c) for c in head[2:]], [_CLASSES[_name(c).casefold()] for c in row[2:]]
     count = len(ids)
     if count > MAX_LESIONS:

@@ -1,10 +1,14 @@
+import csv
+import io
 import json
 import re
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from clinic.learning import thesis
+from pipeline.rank.fit import grid
 from tests.samples import make_collection, run_import, skin_file
 
 
@@ -101,6 +105,34 @@ def test_the_thesis_experiment_runs_every_model_and_solver(run, stocked, monkeyp
     assert lines["nine descriptors", "equal", ""]["published_accuracy"] == 0.701
     assert found["unseen_lesions"] > 0
     assert "unseen" in run(stocked, "thesis").stdout
+
+
+def test_repeats_give_means_intervals_a_plot_and_the_draws(run, stocked, monkeypatch, tmp_path):
+    monkeypatch.setattr(thesis, "NEVI", 8)
+    monkeypatch.setattr(thesis, "MELANOMAS", 3)
+    monkeypatch.setattr(grid, "_MOST_POINTS", 1000)
+    outputs = "--export", tmp_path / "draws", "--plot", tmp_path / "plot.svg"
+    found = json.loads(run(stocked, "thesis", "--repeats", 3, "--json", *outputs).stdout)
+    results, lesions = (
+        list(csv.DictReader(io.StringIO((tmp_path / "draws" / name).read_text("utf-8-sig"))))
+        for name in ("results.csv", "lesions.csv")
+    )
+    assert found["always_nevus"] == pytest.approx(8 / 11)
+    line, step = found["lines"][5], len(found["lines"])
+    own, equal = (
+        np.array([float(row["unseen_precision_at_10"]) for row in results[first::step]])
+        for first in (5, 0)
+    )
+    assert line["unseen"]["precision_at_10"] == pytest.approx(own.mean())
+    expected = stats.ttest_rel(own, equal).confidence_interval()
+    assert line["intervals"]["gain"]["precision_at_10"] == pytest.approx(list(expected))
+    fitted = [
+        {r["image"] for r in lesions if (r["seed"], r["role"]) == (s, "fitted")} for s in "01"
+    ]
+    assert len(fitted[0]) == len(fitted[1]) == 11 > len(fitted[0] & fitted[1])
+    assert len(lesions) == 3 * (11 + found["unseen_lesions"])
+    assert "always" in (tmp_path / "plot.svg").read_text()
+    assert "gain" in run(stocked, "thesis", "--repeats", 2).stdout
 
 
 def test_adam_is_trained_apart_from_its_queries(run, stocked, tmp_path):

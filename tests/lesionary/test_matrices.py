@@ -8,9 +8,10 @@ from scipy import optimize
 
 from clinic.atlas.signatures import load_atlas
 from pipeline.describe.signature import descriptions
+from pipeline.rank.fit import grid
 from store.formats.matrices import read_matrix, write_matrix
 from tests.oracles import least_squares_in_full
-from tests.samples import distance_matrices
+from tests.samples import distance_matrices, make_collection, run_import
 
 MATRICES, MELANOMA = distance_matrices(0, 3, 12)
 
@@ -50,6 +51,53 @@ def test_a_first_row_whose_ids_look_like_diagnoses_or_whose_corner_is_blank_is_r
     rows = [["", "", 0, 1], ["", "", 1, 0], [0, 1, 0, 5], [1, 0, 5, 0]]
     matrix = read_matrix(save(tmp_path / "a.csv", rows))
     assert (matrix.ids, matrix.melanoma.tolist()) == (["0", "1"], [True, False])
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xls"])
+@pytest.mark.parametrize("corner", [0, ""])
+def test_a_table_that_does_not_start_at_a1_is_read(tmp_path, name, corner):
+    rows = changed(*((i, j, corner) for i in (0, 1) for j in (0, 1)))
+    width = len(rows[0]) + 3
+    moved = [["Distances"] + [""] * (width - 1), [""] * width, *([""] * 3 + row for row in rows)]
+    matrix = read_matrix(save(tmp_path / name, moved))
+    assert matrix.ids == [str(n) for n in range(1, 13)]
+    assert np.array_equal(matrix.melanoma, MELANOMA)
+    assert np.array_equal(matrix.distances, MATRICES[0])
+
+
+def fit(run, store, folder, matrices, melanoma, *options, ids=None):
+    folder.mkdir()
+    for k, matrix in enumerate(matrices):
+        write_matrix(folder / f"{k}.csv", ids or [*map(str, range(len(matrix)))], melanoma, matrix)
+    return json.loads(run(store, "matrices", "fit", folder, "--json", *options).stdout)
+
+
+def test_cross_validation_finds_a_true_signal_and_unmasks_a_fit_to_noise(
+    run, store, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(grid, "_MOST_POINTS", 2000)
+    places, melanoma = np.random.default_rng(0).normal(size=(14, 60)), np.arange(60) % 2 == 0
+    noise = np.abs(places[:, :, None] - places[:, None])
+    found = fit(run, store, tmp_path / "noise", noise[:10], melanoma, "--solver", "grid")
+    accuracy = found["cross_validated"]["accuracy"]
+    assert accuracy["low"] < found["always_nevus"] == 0.5 < accuracy["high"] < found["accuracy"]
+    signal = noise[10:] + 2 * (melanoma[:, None] != melanoma)
+    found = fit(run, store, tmp_path / "signal", signal, melanoma)
+    assert found["cross_validated"]["accuracy"]["low"] > 0.8
+    assert fit(run, store, tmp_path / "few", MATRICES, MELANOMA)["cross_validated"] == {}
+
+
+def test_images_of_one_lesion_never_vouch_for_each_other(run, store, tmp_path):
+    lesion = np.arange(40) // 4
+    melanoma = lesion % 2 == 1
+    columns = {"lesion_id": lambda n: f"X{n // 4}", "diagnosis": lambda n: "nevus"}
+    ids, apart = [f"{n}.jpg" for n in range(40)], [np.abs(lesion[:, None] - lesion) * 1.0]
+    unknown = fit(run, store, tmp_path / "a", apart, melanoma, "--model", "matrix", ids=ids)
+    run_import(store, make_collection(tmp_path / "set", range(40), **columns))
+    known = fit(run, store, tmp_path / "b", apart, melanoma, "--model", "matrix", ids=ids)
+    assert (unknown["people"], known["people"]) == (40, 10)
+    aucs = [each["cross_validated"]["melanoma_auc"]["value"] for each in (known, unknown)]
+    assert aucs[0] + 0.2 < aucs[1]
 
 
 def changed(*cells):
