@@ -1,7 +1,7 @@
 """The channels: every way in which two lesions are compared. docs/method.md says how to add one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -11,7 +11,12 @@ from pipeline.describe.packs import Diagrams, Numbers, Pack, Spectra, Vectors
 from pipeline.describe.pigment import BLUENESS, LIGHT, RED, SPECTRUM_LENGTH, YELLOW
 from pipeline.describe.segmented import Segmented
 from pipeline.text import Text
-from pipeline.topology.size_graph import FUNCTIONS, function_diagram
+from pipeline.topology.size_graph import (
+    FUNCTIONS,
+    MeasuringFunction,
+    function_diagram,
+    measuring_function,
+)
 
 Describe = Callable[[Segmented], Array]
 BLANK_LENGTH = 2  # bytes that stand in for a learned description when there is no network
@@ -29,6 +34,7 @@ class Channel:
     describe: Describe
     length: int | None = None  # of every description, in bytes, unless that varies
     learned: bool = False  # whether it needs a network, whose card then gives its length
+    function: Callable[[Segmented], MeasuringFunction] | None = None  # whose diagram it describes
 
 
 def _diagram(name: str, title: Text, group: str, describe: Describe) -> Channel:
@@ -36,7 +42,8 @@ def _diagram(name: str, title: Text, group: str, describe: Describe) -> Channel:
 
 
 def _function(name: str, title: Text, group: str) -> Channel:
-    return _diagram(name, title, group, lambda lesion: function_diagram(lesion.graph, name))
+    channel = _diagram(name, title, group, lambda lesion: function_diagram(lesion.graph, name))
+    return replace(channel, function=lambda lesion: measuring_function(lesion.graph, name))
 
 
 def _number(name: str, title: Text, group: str, describe: Describe) -> Channel:

@@ -43,14 +43,29 @@ def descriptions(signature: bytes) -> dict[str, Array]:
     return {name: data[HEADER + edges[k] : HEADER + edges[k + 1]] for name, k in _COLUMNS.items()}
 
 
+def fixed_descriptions(signature: bytes) -> dict[str, Array]:
+    """The descriptions that are as long for every lesion, each as an array of its own numbers."""
+    parts = descriptions(signature)
+    return {
+        channel.name: parts[channel.name].view(np.float32 if channel.pack is Numbers else np.uint8)
+        for channel in CHANNELS
+        if channel.length or (channel.learned and len(parts[channel.name]) > BLANK_LENGTH)
+    }
+
+
 def is_well_formed(signature: bytes, model: Model | None) -> bool:
     """Whether the kernels can safely read a signature. Check any that comes from outside."""
+    return has_layout(signature, model.pattern_length if model else BLANK_LENGTH)
+
+
+def has_layout(signature: bytes, learned_length: int) -> bool:
+    """Whether a signature is well formed for a model whose pattern has so many bytes."""
     if len(signature) < HEADER:
         return False
     lengths = struct.unpack_from(f"<{len(CHANNELS)}I", signature)
     if HEADER + sum(lengths) + 4 != len(signature) or not math.isfinite(plausibility(signature)):
         return False
-    start, learned_length = HEADER, model.pattern_length if model else BLANK_LENGTH
+    start = HEADER
     for channel, length in zip(CHANNELS, lengths, strict=True):
         wanted = learned_length if channel.learned else channel.length
         if length < 2 or length % 2 or wanted not in (None, length):

@@ -95,7 +95,9 @@ def _pairs(values: Array, mask: Mask | None) -> tuple[Array, Array, int]:
     pairs, born, lines = _merge(flat, parent, links.take(order, axis=0), levels.take(order), minima)
     points = len(born) - lines
     with np.errstate(over="ignore"):
-        falling = np.subtract(pairs[:points, 0], pairs[:points, 1], dtype=None if is_bytes else float)
+        falling = np.subtract(
+            pairs[:points, 0], pairs[:points, 1], dtype=None if is_bytes else float
+        )
     order = np.concatenate([np.arange(points, len(born)), falling.argsort(stable=is_bytes)])
     return pairs.take(order, axis=0), born.take(order), lines
 

@@ -1,6 +1,7 @@
 """The size graph of a lesion, and the five measuring functions on it (thesis §3.3, §6.3)."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,6 +21,14 @@ class SizeGraph:
     colours: Image  # each block's mean, over the lesion's bounding box and one block around it
     inside: Mask  # the lesion's blocks: one connected region
     radii: Array  # distance to the centroid, once per block length along the border
+    corner: tuple[int, int]  # x and y of the first block's first pixel
+
+
+class MeasuringFunction(NamedTuple):
+    """A number for each vertex of a graph."""
+
+    values: Array  # uint8
+    inside: Mask  # the vertices that count: one connected region
 
 
 def size_graph(image: Image, mask: Mask, radii: Array, *, block: int) -> SizeGraph:
@@ -37,16 +46,29 @@ def size_graph(image: Image, mask: Mask, radii: Array, *, block: int) -> SizeGra
 
     cover = average(mask[window] * np.uint8(255), cv2.BORDER_CONSTANT)
     inside = solid(cover >= min(128, cover.max()))
-    return SizeGraph(average(image[window], cv2.BORDER_REPLICATE), inside, radii[::block])
+    colours = average(image[window], cv2.BORDER_REPLICATE)
+    return SizeGraph(colours, inside, radii[::block], (left, top))
+
+
+def measuring_function(graph: SizeGraph, function: str) -> MeasuringFunction:
+    """One of the five measuring functions.
+
+    The values of `border` are one row, along the border from its furthest point. A closed loop has
+    the same diagram as the line made by cutting it there.
+    """
+    if function == "border":
+        radii = graph.radii * (_MEAN_RADIUS / max(graph.radii.mean(), 1))
+        line = np.rint(np.roll(radii, -radii.argmax()).clip(0, 255)).astype(np.uint8)[None]
+        return MeasuringFunction(line, np.ones(line.shape, bool))
+    if function == "total_variation":
+        return MeasuringFunction(total_variation(graph.colours), graph.inside)
+    colour = ("red", "green", "blue").index(function)
+    return MeasuringFunction(graph.colours[..., colour], graph.inside)
 
 
 def function_diagram(graph: SizeGraph, function: str) -> Array:
     """The diagram of one of the five measuring functions."""
-    if function == "border":
-        return _loop_diagram(graph.radii * (_MEAN_RADIUS / max(graph.radii.mean(), 1)))
-    if function == "total_variation":
-        return diagram(total_variation(graph.colours), graph.inside)
-    return diagram(graph.colours[..., ("red", "green", "blue").index(function)], graph.inside)
+    return diagram(*measuring_function(graph, function))
 
 
 def total_variation(colours: Image) -> Array:
@@ -58,9 +80,3 @@ def total_variation(colours: Image) -> Array:
     for dy, dx in np.ndindex(3, 3):
         total = cv2.add(total, cv2.absdiff(grey, padded[dy : dy + rows, dx : dx + columns]))
     return total
-
-
-def _loop_diagram(values: Array) -> Array:
-    """The diagram of a closed loop, which equals that of the line made by cutting it at its top."""
-    line = np.roll(values, -values.argmax())
-    return diagram(np.rint(line.clip(0, 255)).astype(np.uint8)[None])

@@ -1,0 +1,1 @@
+"""What `import lesionary` offers to researchers. docs/library.md describes it."""
