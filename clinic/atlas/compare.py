@@ -8,9 +8,10 @@ from clinic.atlas.analysis_cache import Pictures
 from clinic.atlas.weights import current
 from pipeline.describe.channels import CHANNELS, needs_network
 from pipeline.describe.signature import descriptions
+from pipeline.describe.spots import Spot, spots
 from pipeline.names import GROUPS
 from pipeline.rank.index import Index
-from pipeline.topology.size_graph import FUNCTIONS
+from pipeline.topology.size_graph import FUNCTIONS, function_diagram
 from store.db.database import Store
 
 _DRAWN_POINTS = 60
@@ -26,12 +27,22 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Marked:
+    """One of the two lesions: the corner points of each measuring function, and where they lie."""
+
+    capture: str
+    size: tuple[int, int]  # of its field of view, in the pixels of `window` and the spots
+    window: tuple[slice, slice]  # the rows and columns that hold the lesion
+    diagrams: dict[str, list[list[int]]]  # the corner line is first
+    spots: dict[str, list[Spot]]  # of the first few corner points
+
+
+@dataclass(frozen=True)
 class Comparison:
     """How a capture and a case differ."""
 
     groups: list[Group]
-    # For each measuring function, the capture's and the case's corner points; the line is first.
-    diagrams: dict[str, list[list[list[int]]]]
+    lesions: tuple[Marked, Marked]  # the capture's and the case's
 
 
 def compare(store: Store, pictures: Pictures, capture: str, case: str) -> Comparison:
@@ -48,9 +59,16 @@ def compare(store: Store, pictures: Pictures, capture: str, case: str) -> Compar
         weights = current(store, model, name)
         channels = {channel: raw[channel] / scale for channel, scale in weights.scales.items()}
         groups.append(Group(name, sum(weights.shares[c] * channels[c] for c in channels), channels))
-    parts = descriptions(own), descriptions(other)
-    diagrams = {
-        name: [each[name].reshape(-1, 2)[:_DRAWN_POINTS].tolist() for each in parts]
-        for name in FUNCTIONS
-    }
-    return Comparison(groups, diagrams)
+    return Comparison(groups, (_marked(pictures, capture), _marked(pictures, case)))
+
+
+def _marked(pictures: Pictures, capture: str) -> Marked:
+    analysis = pictures.analysis(capture)  # which the page's pictures need in any case
+    lesion = analysis.lesion
+    return Marked(
+        capture,
+        analysis.view.size,
+        analysis.window,
+        {name: function_diagram(lesion.graph, name)[:_DRAWN_POINTS].tolist() for name in FUNCTIONS},
+        {name: spots(lesion, name) for name in FUNCTIONS},
+    )

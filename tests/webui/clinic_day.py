@@ -1,5 +1,7 @@
 """A whole visit, by touch. `show(n)` puts the n-th lesion under the scope."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -76,6 +78,7 @@ def _look_closer(hand):
     assert transforms == ["translate(0%, 0%) scale(2)"] * 2
     hand.tap("In detail")
     expect(page.locator("details .meters").first).to_be_in_viewport()
+    expect(page.locator(".diagrams li").last).to_contain_text(re.compile("centre|o’clock"))
     hand.inspect("diagrams")
     hand.tap("Back")
     hand.follow(page.locator("#query"))
