@@ -32,7 +32,7 @@ _OLDEST = 85  # years; anyone older is this old, as such ages are rare enough to
 
 
 @contextmanager
-def _exporting(parent: Path, name: str) -> Iterator[Path]:
+def exporting(parent: Path, name: str) -> Iterator[Path]:
     """Make a new dated folder, and flush to the disk whatever the block writes there."""
     with stick_errors():
         yield new_folder(parent, f"{name} {date.today()}")
@@ -41,7 +41,7 @@ def _exporting(parent: Path, name: str) -> Iterator[Path]:
 
 def export_pdf(parent: Path, name: str, pdf: bytes) -> tuple[Path, int]:
     """Write a PDF, which its maker has audited, into a new folder. Return the folder, and 1."""
-    with _exporting(parent, "Lesionary PDF") as folder:
+    with exporting(parent, "Lesionary PDF") as folder:
         (folder / fit_for_fat(f"{name}.pdf")).write_bytes(pdf)
     return folder, 1
 
@@ -59,7 +59,7 @@ def export_register(
             progress(done, len(everyone))
     log(store, clinician, Action.REGISTER)
     columns = [column.name for column in fields(register.Line)]
-    with _exporting(parent, "Lesionary register") as folder:
+    with exporting(parent, "Lesionary register") as folder:
         tables.write(folder / "register.csv", [vars(line) for line in lines], columns)
     return folder, len(lines)
 
@@ -79,7 +79,7 @@ def export_dicom(
             "no patient's lesion has a photograph, and imported cases are not exported"
         )
     log_each(store, clinician, Action.DICOM, {owner for _, owner in chosen})
-    with _exporting(parent, "Lesionary DICOM") as folder:
+    with exporting(parent, "Lesionary DICOM") as folder:
 
         def write(number: int) -> None:
             give_way(store)
@@ -113,9 +113,9 @@ def export_collection(
     chosen = [case for case in holdings.own_cases(store) if patients.consents(store, case.patient)]
     if not chosen:
         raise RecordError("no patient with a confirmed case has consented to sharing")
-    chosen.sort(key=lambda case: _alias(case.capture))  # the order of capture would tell of dates
+    chosen.sort(key=lambda case: alias(case.capture))  # the order of capture would tell of dates
     log_each(store, clinician, Action.SHARED, {case.patient for case in chosen})
-    with _exporting(parent, "Lesionary cases") as folder:
+    with exporting(parent, "Lesionary cases") as folder:
         write = partial(_share, store, folder, form_values.line(credit, 120))
         records = each_in_parallel(lambda n: write(n + 1, chosen[n]), range(len(chosen)), progress)
         tables.write(folder / "labels.csv", records)
@@ -128,15 +128,15 @@ def _share(
     """Write one case's image and mask, and return its row of the table."""
     give_way(store)
     source = source_of(store, case.capture)
-    path = shelved(folder / "images", number, f"{_alias(case.capture)}.jpg")
+    path = shelved(folder / "images", number, f"{alias(case.capture)}.jpg")
     path.write_bytes(encode_jpeg(decode(source.file).image, quality=97))
     if source.border:
         (folder / "masks").mkdir(exist_ok=True)
         (folder / "masks" / f"{path.stem}.png").write_bytes(encode_png(decode_mask(source.border)))
     return {
         "image": path.relative_to(folder),
-        "lesion_id": _alias(case.lesion),
-        "patient_id": _alias(case.patient),
+        "lesion_id": alias(case.lesion),
+        "patient_id": alias(case.patient),
         "site": case.site,
         "diagnosis": case.diagnosis,
         "malignancy": case.malignancy,
@@ -146,7 +146,7 @@ def _share(
     }
 
 
-def _alias(record: str) -> str:
+def alias(record: str) -> str:
     """Return a name that is the same at every export, and tells nothing without the store."""
     return f"x{derived_id('shared', record)[:15]}"
 
