@@ -59,4 +59,34 @@ def register(data: Path, folder: Path) -> None:
     say(f"{count:,} lesions in {written}")
 
 
+@export.command()
+@click.argument("folder", metavar="DIR", type=_FOLDER)
+@click.pass_obj
+def signatures(data: Path, folder: Path) -> None:
+    """The atlas's signatures and diagnoses, as a NumPy .npz file."""
+    from clinic.common.audit import CONSOLE
+    from clinic.learning.research_exports import export_signatures
+
+    with open_existing(data) as store, progress("Preparing the atlas") as report:
+        _say_shared("signatures", *export_signatures(store, folder, CONSOLE, report))
+
+
+@export.command()
+@click.argument("folder", metavar="DIR", type=_FOLDER)
+@click.pass_obj
+def judgements(data: Path, folder: Path) -> None:
+    """Clinicians' "similar" and "not similar", with the photographs' signatures."""
+    from clinic.common.audit import CONSOLE
+    from clinic.learning.research_exports import export_judgements
+
+    with open_existing(data) as store, progress("Exporting") as report:
+        _say_shared("judgements", *export_judgements(store, folder, CONSOLE, report))
+
+
+def _say_shared(what: str, folder: Path, count: int, withheld: int) -> None:
+    say(f"{count:,} {what} in {folder}")
+    if withheld:
+        say(f"{withheld:,} more are left out, as no patient's consent to sharing covers them")
+
+
 COMMANDS = (export,)
