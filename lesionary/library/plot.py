@@ -24,7 +24,8 @@ def plot(lesion: "Description", channels: Sequence[str]) -> Figure:
     rows = math.ceil(len(channels) / _ACROSS)
     size = _ACROSS * _INCHES, (1.3 + 2 * rows) * _INCHES
     figure = Figure(figsize=size, layout="constrained")
-    top, rest = figure.subfigures(2, 1, height_ratios=[1.3, 2 * rows])
+    parts = figure.add_gridspec(2, height_ratios=[1.3, 2 * rows])
+    top, rest = figure.add_subfigure(parts[0]), figure.add_subfigure(parts[1])
     _overview(lesion, *top.subplots(1, 3))
     grid = rest.add_gridspec(2 * rows, _ACROSS)
     for number, name in enumerate(channels):
@@ -68,6 +69,7 @@ def _diagram(axes: Axes, points: Array) -> None:
     low, high = points[:, 0].min() - 5, points[np.isfinite(points)].max() + 10
     axes.plot([low, high], [low, high], color="grey", linewidth=0.7)
     axes.vlines(points[0, 0], points[0, 0], high, color="red", linewidth=1)  # the corner line
-    axes.scatter(*points[_MARKED:].T, s=5, color="black")
-    axes.scatter(*points[1:_MARKED].T, s=16, color="red")
+    births, deaths = points.T
+    axes.scatter(births[_MARKED:], deaths[_MARKED:], s=5, color="black")
+    axes.scatter(births[1:_MARKED], deaths[1:_MARKED], s=16, color="red")
     axes.set(xlim=(low, high), ylim=(low, high), xlabel="birth", ylabel="death", aspect="equal")

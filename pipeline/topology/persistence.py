@@ -78,7 +78,8 @@ def diagram(values: Array, mask: Mask | None = None) -> Array:
 def birthplaces(values: Array, mask: Mask | None = None) -> Array:
     """The (n, 2) row and column of the pixel at which each of the `corner_points` is born."""
     born = _pairs(values, mask)[1]
-    return np.column_stack(np.divmod(born.astype(int), values.shape[1] + 2)) - 1
+    rows, columns = np.divmod(born.astype(int), values.shape[1] + 2)
+    return np.column_stack([rows - 1, columns - 1])
 
 
 def _pairs(values: Array, mask: Mask | None) -> tuple[Array, Array, int]:
@@ -121,7 +122,7 @@ def _lower_neighbours(flat: Array, stride: int) -> Array:
 
 
 @kernel
-def _root(parent: Array, pixel: int) -> int:
+def _root(parent: Array, pixel: np.uint32) -> np.uint32:
     """Follow the pointers to their end, halving the path on the way."""
     while parent[pixel] != pixel:
         parent[pixel] = parent[parent[pixel]]
