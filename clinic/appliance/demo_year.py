@@ -71,7 +71,7 @@ _YEAR: tuple[tuple[str, str | None, float | None], ...] = (
 )
 # Where the lesions of today's patient are on the overview, in shares of its width and height.
 _BACK = (0.3, 0.25), (0.62, 0.3), (0.45, 0.55), (0.72, 0.7)
-_NOTE = "A note on a simulated case: compare its colours and outline with those of the nevi."
+_NOTE = "A note on a simulated case: compare its colours and outline with its look-alikes."
 
 
 def add_year(store: Store, atlas: Atlas) -> None:

@@ -9,6 +9,7 @@ from clinic.bedside.display import Display
 from clinic.common.audit import Action, Clinician, log_or_keep
 from clinic.common.preferences import preferences
 from store.db.database import Store
+from store.db.records import today
 
 
 class Session:
@@ -21,7 +22,8 @@ class Session:
         self._token = ""
         self._ends = 0.0
         self._viewed: set[str] = set()
-        self._listed: set[str] = set()
+        self._listed_on = ""
+        self._listed: dict[str, set[str]] = {}  # the patients that each clinician saw that day
 
     def sign_in(self, name: str, pin: str) -> str:
         """Check the PIN and unlock the screen. Returns the token that this browser must show."""
@@ -29,7 +31,7 @@ class Session:
         log_or_keep(self._store, clinician, Action.SIGNED_IN)
         self.last_name = clinician.name
         with self._display.steady:
-            self._token, self._viewed, self._listed = secrets.token_hex(), set(), set()
+            self._token, self._viewed = secrets.token_hex(), set()
             self._extend()
             self._display.sign_in(clinician)
         return self._token
@@ -75,8 +77,15 @@ class Session:
             self._viewed.add(record)
 
     def saw_listed(self, patients: Iterable[str]) -> None:
-        """Put the patients of a list in the audit trail, each once for each sign-in."""
-        new = [each for each in dict.fromkeys(patients) if each not in self._listed]
-        if (clinician := self.clinician) and new:
+        """Put the patients of a list in the audit trail, each once a day for each clinician.
+
+        Once for each sign-in would make such lines most of what a clinic stores and syncs.
+        """
+        if not (clinician := self.clinician):
+            return
+        if (day := today()) != self._listed_on:
+            self._listed_on, self._listed = day, {}
+        seen = self._listed.setdefault(clinician.name, set())
+        if new := {*patients} - seen:
             log_or_keep(self._store, clinician, Action.LISTED, *new)
-            self._listed.update(new)
+            seen |= new

@@ -1,11 +1,12 @@
 """How often a clinician's impression agreed with the histology.
 
-An impression counts only if it was given before the lesion's first report was entered.
+Impressions count as they stood when the lesion's first report was entered.
 """
 
 from collections import defaultdict
 
-from clinic.figures.figure import Figure, Scope, Unit, grouped, ratio, size
+from clinic.figures.excisions import first_operations
+from clinic.figures.figure import Figure, Scope, grouped, share, size
 from clinic.figures.waiting import first_entry
 from pipeline.text import Text
 from store.db.database import Store
@@ -34,19 +35,23 @@ def agreement(
         if each.is_reported and (entered := first_entry(reports.get(each.id, []))):
             known_since[each.lesion] = min(entered.time, known_since.get(each.lesion, "9999"))
 
-    def counts(lesion: str, said: Said) -> bool:
-        is_before = said.is_imported or said.time < known_since.get(lesion, "")
-        return is_before and scope.is_by(said.clinician)
+    def is_before_report(lesion: str, said: Said) -> bool:
+        return said.is_imported or said.time < known_since.get(lesion, "")
 
+    excised_on = {each.lesion: each.day for each in first_operations(operations)}
     firsts: dict[str, Said] = {}
     for lesion, said in queries.first_impressions(store, histology):
         # A retake's impression is not a first one, as the cases have been seen by then.
-        if counts(lesion, said) and (lesion not in firsts or said.day > firsts[lesion].day):
+        is_retake = lesion in firsts and said.day <= firsts[lesion].day
+        is_scar = said.day > excised_on[lesion]
+        counts = is_before_report(lesion, said) and scope.is_by(said.clinician)
+        if counts and not (is_retake or is_scar):
             firsts[lesion] = said
     given = defaultdict(list, {lesion: [said] for lesion, said in firsts.items()})
     roots = queries.parts_of(store, histology)
     for part, versions in queries.versions(store, Impression.table, roots).items():
-        given[roots[part]] += [each for each in _standing(versions) if counts(roots[part], each)]
+        standing = _standing([each for each in versions if is_before_report(roots[part], each)])
+        given[roots[part]] += [each for each in standing if scope.is_by(each.clinician)]
     lasts = {key: max(said, key=lambda each: each.time) for key, said in given.items() if said}
     last_method = Text(
         "Of the excised lesions with histology that had an impression before their report was"
@@ -64,10 +69,10 @@ def agreement(
 
 def _standing(versions: list[Said]) -> list[Said]:
     """Leave out each version that was withdrawn as an error, with its withdrawal."""
-    following = [*versions[1:], None]
+    following: list[Said | None] = [*versions[1:], None]
     return [
         each
-        for each, later in zip(versions, following, strict=True)
+        for each, later in zip(versions, following, strict=False)
         if not (each.withdrawn or (later and later.withdrawn))
     ]
 
@@ -84,6 +89,4 @@ def _figure(
 
     members = ((outcome(said, histology[key]), key) for key, said in impressions.items())
     groups = grouped(_GROUPS, members)
-    same, total = size(groups, "same"), len(impressions)
-    basis = Text("%(count)s of %(total)s", count=same, total=total)
-    return Figure(title, ratio(same, total), Unit.SHARE, total, basis, method, groups)
+    return share(title, method, groups, size(groups, "same"), len(impressions))

@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from clinic.figures.figure import Figure, Unit, grouped, ratio, size
+from clinic.figures.figure import Figure, Unit, grouped, share, size
 from pipeline.text import Text
 from store.db.queries.figures import Histology, Operation
 from store.db.records import IN_SITU, INVASIVE, MELANOMA, RE_EXCISION, today
@@ -73,7 +73,7 @@ def number_needed_to_excise(histology: dict[str, Histology]) -> Figure:
     found = size(groups, "melanoma")
     return Figure(
         Text("Number needed to excise"),
-        ratio(len(histology), found),
+        len(histology) / found if found else None,
         Unit.RATIO,
         len(histology),
         Text("Lesions: %(total)s. Melanomas: %(count)s", total=len(histology), count=found),
@@ -93,16 +93,9 @@ def in_situ(histology: dict[str, Histology]) -> Figure:
     names = {IN_SITU: "in_situ", INVASIVE: "invasive", None: "unstated"}
     melanomas = _melanomas(histology).items()
     groups = grouped(_STAGES, ((names[said.invasion], lesion) for lesion, said in melanomas))
+    method = Text("Of the melanomas whose gravest report says in situ or invasive.")
     early, stated = size(groups, "in_situ"), size(groups, "in_situ", "invasive")
-    return Figure(
-        Text("Melanomas in situ"),
-        ratio(early, stated),
-        Unit.SHARE,
-        stated,
-        Text("%(count)s of %(total)s", count=early, total=stated),
-        Text("Of the melanomas whose gravest report says in situ or invasive."),
-        groups,
-    )
+    return share(Text("Melanomas in situ"), method, groups, early, stated)
 
 
 def breslow(histology: dict[str, Histology]) -> Figure:

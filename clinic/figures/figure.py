@@ -86,5 +86,7 @@ def size(groups: Mapping[str, Group], *names: str) -> int:
     return sum(len(groups[name].lesions) for name in names)
 
 
-def ratio(above: int, below: int) -> float | None:
-    return above / below if below else None
+def share(title: Text, method: Text, groups: dict[str, Group], count: int, total: int) -> Figure:
+    """Return a figure whose value is `count` out of `total`."""
+    basis = Text("%(count)s of %(total)s", count=count, total=total)
+    return Figure(title, count / total if total else None, Unit.SHARE, total, basis, method, groups)

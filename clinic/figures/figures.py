@@ -59,7 +59,6 @@ def clinicians(store: Store) -> list[str]:
 
 def figures(store: Store, scope: Scope) -> Figures:
     """Count every figure, from the store as it is at one instant."""
-    store.enlarge_page_cache()
     with store.snapshot():
         operations = queries.operations(store, with_clinicians=bool(scope.clinician))
         booked = queries.follow_ups(store, with_clinicians=bool(scope.clinician))

@@ -5,7 +5,7 @@ It counts the cases that were recorded as shown, and searches nothing anew.
 
 import json
 
-from clinic.figures.figure import Figure, Group, Scope, Unit, grouped, ratio, size
+from clinic.figures.figure import Figure, Group, Scope, grouped, share, size
 from pipeline.text import Text
 from store.db.database import Store
 from store.db.queries import figures as queries
@@ -77,5 +77,4 @@ def _melanoma_among(ten: list[tuple[str, str] | None]) -> str:
 
 def _figure(title: Text, method: Text, groups: dict[str, Group], counted: str) -> Figure:
     count, total = size(groups, counted), size(groups, *groups) - size(groups, "unknown")
-    basis = Text("%(count)s of %(total)s", count=count, total=total)
-    return Figure(title, ratio(count, total), Unit.SHARE, total, basis, method, groups)
+    return share(title, method, groups, count, total)

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from statistics import median
 
-from clinic.figures.figure import Figure, Unit, grouped, ratio, size
+from clinic.figures.figure import Figure, Unit, grouped, share, size
 from pipeline.text import Text
 from store.db.queries.figures import Booked, Operation, Said
 from store.db.records import today
@@ -70,15 +70,8 @@ def follow_ups_kept(booked: list[Booked]) -> Figure:
     day = today()
     groups = grouped(_FOLLOW_UPS, ((state(each), each.lesion) for each in booked if each.day < day))
     kept, due = size(groups, "on_time", "late"), size(groups, "on_time", "late", "missed")
-    return Figure(
-        Text("Follow-ups kept"),
-        ratio(kept, due),
-        Unit.SHARE,
-        due,
-        Text("%(count)s of %(total)s", count=kept, total=due),
-        Text(
-            "Of the follow-ups that fell due in the period and before today, for the clinician"
-            " who booked them. Cancelled and moved ones are not in the share."
-        ),
-        groups,
+    method = Text(
+        "Of the follow-ups that fell due in the period and before today, for the clinician"
+        " who booked them. Cancelled and moved ones are not in the share."
     )
+    return share(Text("Follow-ups kept"), method, groups, kept, due)

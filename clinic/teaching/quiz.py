@@ -71,7 +71,8 @@ def next_case(store: Store, atlas: Atlas, clinician: Clinician) -> Case | None:
     """Choose a case, which stays the same until the learner answers or the atlas changes.
 
     Every third question returns to the oldest miss. The others are new cases, malignant as often
-    as benign, and the more likely the more of their ten nearest have another diagnosis.
+    as benign, and the more likely the more of their ten nearest have another diagnosis. Those whose
+    age and site are known come first.
     """
     learner = name_key(clinician.name)
     answers = teaching.answers_of(store, learner)
@@ -88,7 +89,8 @@ def next_case(store: Store, atlas: Atlas, clinician: Clinician) -> Case | None:
     if not pool:
         return None
     wanted = chance.choice(["benign", "malignant"])
-    drawn = ([row for row in pool if cases[row].malignancy == wanted] or pool)[:_DRAWN]
+    pool = [row for row in pool if cases[row].malignancy == wanted] or pool
+    drawn = ([row for row in pool if cases[row].age and cases[row].site] or pool)[:_DRAWN]
     weights = [_EASY + disagreement(store, atlas, row) for row in drawn]
     return cases[chance.choices(drawn, weights)[0]]
 

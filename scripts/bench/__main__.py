@@ -62,6 +62,7 @@ _ON_EVERY_CORE: dict[str, Part] = {
     "screens": lambda s: screens.others(s.busy, s.camera),
     "survey": lambda s: survey.run(s.busy, s.data, s.camera),
     "reports": lambda s: reports.run(s.busy, s.camera),
+    "quiz": lambda s: reports.quiz(s.grown(s.atlas.size), s.camera),
     "sync": sync.run,
     "import": lambda s: commands.importing(s.data, s.grown(100_000)),
     "archive": lambda s: archive.run(s.data),

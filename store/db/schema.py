@@ -383,6 +383,7 @@ CREATE TABLE IF NOT EXISTS events (
     account TEXT
 ) STRICT;
 CREATE INDEX IF NOT EXISTS events_by_time ON events (time);
+CREATE INDEX IF NOT EXISTS acts_by_time ON events (time) WHERE action != 'listed';
 CREATE INDEX IF NOT EXISTS events_by_subject ON events (about);
 
 CREATE TABLE IF NOT EXISTS erasures (

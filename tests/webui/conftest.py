@@ -3,7 +3,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.bedside import NAME, PIN, running
 from tests.webui.hand import SIZES, Hand
+from webui.app import create_app
 
 expect.set_options(timeout=30_000)
 
@@ -32,3 +34,15 @@ def hand(browser):
 def sized(hand, request):
     hand.page.set_viewport_size(dict(zip(("width", "height"), request.param, strict=True)))
     return hand
+
+
+@pytest.fixture
+def client(store):
+    """Signed in, with no browser. `finish` waits for the latest task."""
+    with running(store) as daemon:
+        app = create_app(daemon)
+        app.config["WTF_CSRF_ENABLED"] = False
+        client = app.test_client()
+        client.post("/sign-in", data={"name": NAME, "pin": PIN})
+        client.finish = lambda: daemon.tasks.latest.finished.wait()
+        yield client

@@ -166,9 +166,9 @@ def identity(patient: Any) -> str:
     born = day(patient.birth_date) or patient.birth_year
     return _joined(
         name(patient) or patient.initials,
-        born and Text("born %(day)s", day=born),
+        born and Text("Born %(day)s", day=born),
         SEXES.get(patient.sex),
-        Text("code %(code)s", code=patient.code),
+        Text("Code %(code)s", code=patient.code),
         by=" · ",
     )
 

@@ -11,6 +11,7 @@ from webui.records import wording
 from webui.records.sheet import FOOT, LEFT, WIDTH, Sheet
 
 GAP, CAPTION = 3, 4.5
+SHAPE = 2 / 3  # the height of a photograph's place, over its width
 _TOP = 15
 _RULE, _QUIET = 170, 90  # levels of grey
 SIZE_NOTE = Text("A size is the longest diameter of the border on the photograph.")
@@ -57,21 +58,22 @@ class Letter(Sheet):
         if self.get_y() + height > FOOT and self.get_y() > 2 * _TOP:
             self.add_page()
 
-    def caption(self, x: float, y: float, text: str) -> None:
-        """Print one small line under something that ends at `y`."""
+    def caption(self, middle: float, y: float, text: str) -> None:
+        """Centre one small line under something that ends at `y`."""
         self.set_font("sans", "", 7.5)
+        text = self.printable(text)
         with self.local_context(text_color=_QUIET):
-            self.text(x, y + 3.2, self.printable(text))
+            self.text(middle - self.get_string_width(text) / 2, y + 3.2, text)
 
     def plate(self, plate: Plate | None, x: float, width: float, absent: str) -> None:
         """Print a photograph at this height, over its day and size. `absent` stands for none."""
-        y, height = self.get_y(), width * 3 / 4
+        y, height, middle = self.get_y(), width * SHAPE, x + width / 2
         if plate and plate.jpeg:
             self.image(io.BytesIO(plate.jpeg), x, y, width, height, keep_aspect_ratio=True)
         else:
             with self.local_context(draw_color=_RULE):
                 self.rect(x, y, width, height)
-            self.caption(x + 2, y + height / 2 - 2, Text("Damaged here") if plate else absent)
+            self.caption(middle, y + height / 2 - 2, Text("Damaged here") if plate else absent)
         if plate:
             size = f" · {number(plate.diameter_mm, '0.0')} mm" if plate.diameter_mm else ""
-            self.caption(x, y + height, day(plate.capture.local_day) + size)
+            self.caption(middle, y + height, day(plate.capture.local_day) + size)

@@ -13,7 +13,9 @@ from clinic.skin_check.pins import Board
 from webui.records.sheet import Sheet
 
 _UNITS = 200  # across a sheet of the screen's body map
-_RING, _BADGE = 0.9, 2.2  # the radii of a lesion's ring, and of its number
+_RING, _BADGE = 0.7, 2.2  # the radii of a lesion's ring, and of its number
+_WINDOW = 0.42  # the share of a sheet that a close-up shows: a whole trunk
+_FEW = 6  # so many numbers in that area can still be told apart without a close-up
 _TRIES = 16  # directions in which a number is tried, at each distance from its ring
 
 
@@ -25,30 +27,85 @@ class Mark(NamedTuple):
     label: str
 
 
-def body_sheet(pdf: Sheet, number: int, marks: Sequence[Mark], x: float, side: float) -> None:
-    """Draw one sheet of the screen's own body map at this height, so that the two never differ."""
-    svg = ElementTree.fromstring(
-        str(get_template_attribute("records/maps.html", "sheet")(number, []))
-    )
-    y, scale, names = pdf.get_y(), side / _UNITS, svg.findall("text")
-    for name in names:
-        svg.remove(name)
-    for shape in svg.iter():
-        fill = "#e6e6e6" if "data-site" in shape.attrib else "none"
-        shape.attrib |= {"fill": fill, "stroke": "#808080", "stroke-width": "0.5"}
-    svg.set("xmlns", "http://www.w3.org/2000/svg")
-    pdf.image(io.BytesIO(ElementTree.tostring(svg)), x, y, side, side)
+class Crowd(NamedTuple):
+    """Marks that lie close together, and the top left corner of the frame around them."""
+
+    x: float
+    y: float
+    marks: list[Mark]
+
+
+def body_sheet(
+    pdf: Sheet,
+    number: int,
+    marks: Sequence[Mark],
+    x: float,
+    side: float,
+    crowds: Sequence[Crowd] = (),
+) -> None:
+    """Draw one sheet of the body map at this height. The marks of `crowds` get only a frame."""
+    y, scale = pdf.get_y(), side / _UNITS
+    figures, names = _sheet(number)
+    pdf.image(io.BytesIO(figures), x, y, side, side)
     pdf.set_font("sans", "", max(5, 18 * scale))
     for name in names:
         across, down = (float(name.attrib[each]) * scale for each in "xy")
         _centred(pdf, x + across, y + down, name.text or "")
+    for crowd in crowds:
+        pdf.rect(x + crowd.x * side, y + crowd.y * side, _WINDOW * side, _WINDOW * side)
+        for mark in crowd.marks:
+            pdf.circle(x + mark.x * side, y + mark.y * side, _RING / 2, "F")
     _number(pdf, marks, (x, y, side, side), fill="DF")
+
+
+def close_up(pdf: Sheet, number: int, crowd: Crowd, x: float, side: float) -> None:
+    """Draw the frame around a crowd, enlarged, at this height."""
+    y, whole = pdf.get_y(), side / _WINDOW
+    with pdf.rect_clip(x, y, side, side):
+        corner = x - crowd.x * whole, y - crowd.y * whole
+        pdf.image(io.BytesIO(_sheet(number)[0]), *corner, whole, whole)
+    pdf.rect(x, y, side, side)
+    marks = [
+        Mark((each.x - crowd.x) / _WINDOW, (each.y - crowd.y) / _WINDOW, each.label)
+        for each in crowd.marks
+    ]
+    _number(pdf, marks, (x, y, side, side), fill="DF")
+
+
+def _sheet(number: int) -> tuple[bytes, list[ElementTree.Element]]:
+    """Return the figures of a sheet as an SVG file, and the words beside them.
+
+    They come from the screen's own body map, so that the two never differ.
+    """
+    drawn = get_template_attribute("records/maps.html", "sheet")(number, [])
+    svg = ElementTree.fromstring(str(drawn))
+    for name in (names := svg.findall("text")):
+        svg.remove(name)
+    for shape in svg.iter():
+        fill = "#e6e6e6" if "data-site" in shape.attrib else "none"
+        shape.attrib |= {"fill": fill, "stroke": "#a0a0a0", "stroke-width": "0.5"}
+    svg.set("xmlns", "http://www.w3.org/2000/svg")
+    return ElementTree.tostring(svg), names
+
+
+def find_crowds(marks: Sequence[Mark]) -> tuple[list[Crowd], list[Mark]]:
+    """Return the groups of marks that are too close to be numbered in place, and the rest."""
+    crowds, rest, reach = [], list(marks), 0.45 * _WINDOW
+    while rest:
+        around = ([m for m in rest if max(abs(m.x - c.x), abs(m.y - c.y)) <= reach] for c in rest)
+        if len(most := max(around, key=len)) <= _FEW:
+            break
+        across, down = [each.x for each in most], [each.y for each in most]
+        x, y = ((min(each) + max(each) - _WINDOW) / 2 for each in (across, down))
+        crowds.append(Crowd(min(max(x, 0), 1 - _WINDOW), min(max(y, 0), 1 - _WINDOW), most))
+        rest = [each for each in rest if each not in most]
+    return crowds, rest
 
 
 def overview(pdf: Sheet, board: Board, jpeg: bytes, x: float, side: float) -> float:
     """Draw an overview with its pins inside a square at this height. Return its own height."""
     width = side / max(board.shape, 1)
-    box = x, pdf.get_y(), width, width * board.shape
+    box = x + (side - width) / 2, pdf.get_y(), width, width * board.shape
     pdf.image(io.BytesIO(jpeg), *box)
     marks = [Mark(each.pin.x or 0, each.pin.y or 0, each.label) for each in board.pinned]
     _number(pdf, marks, box, fill="D")

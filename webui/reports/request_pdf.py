@@ -9,10 +9,10 @@ from webui.common.language import day, translate
 from webui.records import wording
 from webui.records.sheet import LEFT, LINE, WIDTH
 from webui.reports import maps
-from webui.reports.letter import CAPTION, GAP, SIZE_NOTE, Letter
+from webui.reports.letter import CAPTION, GAP, SHAPE, SIZE_NOTE, Letter
 
-_PICTURE = 80  # millimetres wide
-_HEIGHT = _PICTURE * 3 / 4
+_PICTURE = 90  # millimetres wide
+_HEIGHT = _PICTURE * SHAPE
 
 
 def request_pdf(requests: list[Request], letterhead: Any) -> bytes:

@@ -13,9 +13,9 @@ from webui.common.language import day, translate
 from webui.records import wording
 from webui.records.sheet import LEFT, WIDTH
 from webui.reports import maps
-from webui.reports.letter import CAPTION, GAP, SIZE_NOTE, Letter
+from webui.reports.letter import CAPTION, GAP, SHAPE, SIZE_NOTE, Letter
 
-_PICTURE, _LINE, _SIZE = 34, 4.2, 9  # two lengths in millimetres, and the text's size in points
+_PICTURE, _LINE, _SIZE = 37, 4.2, 9  # two lengths in millimetres, and the text's size in points
 _TEXT_LEFT = LEFT + 2 * (_PICTURE + GAP)
 _Drawing = Callable[[float, float], None]  # takes its left edge and its side
 
@@ -69,13 +69,18 @@ def _body_sheets(pdf: Letter, visit: Visit) -> list[_Drawing]:
         x, y = chart.lesion.map_x, chart.lesion.map_y
         if x is not None and y is not None:
             marks[int(x)].append(maps.Mark(x % 1, y, chart.label))
-    return [partial(maps.body_sheet, pdf, *each) for each in sorted(marks.items())]
+    drawings: list[_Drawing] = []
+    for sheet in sorted(marks):
+        crowds, rest = maps.find_crowds(marks[sheet])
+        drawings.append(partial(maps.body_sheet, pdf, sheet, rest, crowds=crowds))
+        drawings += [partial(maps.close_up, pdf, sheet, crowd) for crowd in crowds]
+    return drawings
 
 
 def _overview(pdf: Letter, board: Board, jpeg: bytes, x: float, side: float) -> None:
     height = maps.overview(pdf, board, jpeg, x, side)
     name = Text("Overview of %(day)s", day=day(board.overview.local_day))
-    pdf.caption(x, pdf.get_y() + height, name)
+    pdf.caption(x + side / 2, pdf.get_y() + height, name)
 
 
 def _in_rows(pdf: Letter, drawings: list[_Drawing]) -> None:
@@ -93,7 +98,7 @@ def _in_rows(pdf: Letter, drawings: list[_Drawing]) -> None:
 def _lesion(pdf: Letter, seen: Seen) -> None:
     title, lines, width = _title(seen.chart), list(_facts(seen)), LEFT + WIDTH - _TEXT_LEFT
     text_height = _LINE * (1 + sum(pdf.count_lines(each, width, _SIZE) for each in lines))
-    picture_height = _PICTURE * 3 / 4 + CAPTION
+    picture_height = _PICTURE * SHAPE + CAPTION
     pdf.make_room(max(text_height, picture_height) + GAP)
     pdf.rule()
     top, page = pdf.get_y(), pdf.page_no()

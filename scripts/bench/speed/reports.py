@@ -1,4 +1,4 @@
-"""The visit report with 30 lesions, and the figures and the quiz with 10,000 patients."""
+"""The visit report with 30 lesions, the figures with 10,000 patients, and the quiz."""
 
 import json
 import random
@@ -12,6 +12,7 @@ from itertools import cycle
 from pathlib import Path
 
 import numpy as np
+from playwright.sync_api import Page
 
 from clinic.atlas.signatures import derive
 from clinic.atlas.weights import current
@@ -55,16 +56,8 @@ def run(folder: Path, camera: Path) -> Iterator[bool]:
     what = f"figures, {count:,} patients, {audited:,} benign lesions audited"
     yield report(f"{what}, command", f"{seconds * 1e3:.0f} ms", seconds < 1)
     with daemon(folder, camera) as running, touchscreen(running.url) as page:
-
-        def painted(path: str) -> float:
-            times = []
-            for _ in range(5):
-                page.goto(running.url + path, wait_until="domcontentloaded")
-                times.append(page.evaluate(PAINTED))
-            return float(np.median(times))
-
-        yield report(f"{what}, page", f"{(ms := painted('/figures')):.0f} ms", ms < 1000)
-        yield report("a question of the quiz", f"{painted('/quiz'):.0f} ms")
+        painted = _painted(page, f"{running.url}/figures")
+        yield report(f"{what}, page", f"{painted:.0f} ms", painted < 1000)
         visit = partial(
             page.request.get, f"{running.url}/patients/{patient}/visit.pdf?day={today()}"
         )
@@ -73,9 +66,24 @@ def run(folder: Path, camera: Path) -> Iterator[bool]:
     pages = len(re.findall(rb"/Type /Page\n", pdf))
     yield report(
         f"visit report, {_LESIONS} lesions at 1080p, each beside its last",
-        f"{pages} pages, {len(pdf) / 1e6:.1f} MB; {first:.2f} s the first time, then {later:.2f} s",
+        f"{pages} pages; {first:.2f} s the first time, then {later:.2f} s",
         reply.ok and first < 2,
     )
+
+
+def quiz(folder: Path, camera: Path) -> Iterator[bool]:
+    """Time it on the public atlas, as the busy year's cases all have one signature."""
+    with daemon(folder, camera) as running, touchscreen(running.url) as page:
+        yield report("a question of the quiz", f"{_painted(page, f'{running.url}/quiz'):.0f} ms")
+
+
+def _painted(page: Page, url: str) -> float:
+    """Return the median milliseconds until a page is drawn with its pictures."""
+    times = []
+    for _ in range(5):
+        page.goto(url, wait_until="domcontentloaded")
+        times.append(page.evaluate(PAINTED))
+    return float(np.median(times))
 
 
 def _add_opinions(store: Store) -> None:

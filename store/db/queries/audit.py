@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from store.db.database import Store
 
 LISTED = "listed"  # the action of seeing a patient in a list
+# Lists make many lines. A query with this condition passes them by, through an index.
+IS_ACT = f"action != '{LISTED}'"
 
 
 @dataclass(frozen=True)

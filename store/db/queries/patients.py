@@ -1,7 +1,7 @@
 """Queries about patients. A patient's `root` is the record under which merged records are shown."""
 
 from store.db.database import Store
-from store.db.queries.audit import LISTED
+from store.db.queries.audit import IS_ACT
 from store.db.records import Accession, Capture, Lesion, Patient, comparable_code
 
 _PARTS = "(SELECT id FROM patients WHERE root = ?1)"
@@ -50,10 +50,10 @@ def matching(store: Store, text: str) -> list[str]:
 
 def latest_seen(store: Store, most: int) -> list[str]:
     """Return the roots of the patients whose records were used last. Being listed is no use."""
-    sql = """SELECT root
-        FROM (SELECT about, time FROM events WHERE action != ? ORDER BY time DESC LIMIT ?)
+    sql = f"""SELECT root
+        FROM (SELECT about, time FROM events WHERE {IS_ACT} ORDER BY time DESC LIMIT ?)
         JOIN patients ON id = about GROUP BY 1 ORDER BY max(time) DESC LIMIT ?"""
-    return store.column(sql, LISTED, _RECENT_EVENTS, most)
+    return store.column(sql, _RECENT_EVENTS, most)
 
 
 def count_lesions(store: Store, patient: str) -> int:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from store.db.database import Store
+from store.db.queries.audit import IS_ACT
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ def count_records(store: Store) -> Counts:
 
 def presses_since(store: Store, since: datetime) -> tuple[int, datetime | None]:
     """Return how many photographs any device has taken since a UTC time, and the first's time."""
-    sql = "SELECT count(*), min(time) FROM events WHERE time > ? AND action = 'captured'"
+    sql = f"""SELECT count(*), min(time) FROM events
+        WHERE time > ? AND {IS_ACT} AND action = 'captured'"""
     count, first = store.rows(sql, since.isoformat())[0]
     return count, datetime.fromisoformat(first) if first else None
 

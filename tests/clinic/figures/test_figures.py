@@ -144,6 +144,9 @@ def small(store, clock):
     kept, late, _, dropped = (c.book(code, BRUNO, 30) for code in "FGHI")
     follow_ups.set_cancelled(store, dropped, True, ANNA)
     c.on("2026-01-17")
+    captures.assign(
+        store, c.photograph("scar", ANNA, first="melanoma").id, Target(lesion=c.lesion("B")), ANNA
+    )
     c.report("A", "melanoma", invasion="in situ")
     c.report("C", "nevus")  # it was another specimen's
     reports.withdraw(store, c.taken["C"], DOCTOR, replaces=reports.version(store, c.taken["C"]))
@@ -165,6 +168,7 @@ def small(store, clock):
     c.on("2026-02-23")
     c.report("A", "melanoma", breslow_mm="0.5")  # the re-excision finds it invasive
     c.report("D", "nevus")
+    diagnoses.withdraw_impression(store, c.lesion("D"), BRUNO)  # with hindsight too
     c.report("E", "basal cell carcinoma")
     c.on("2026-03-12")
     follow_ups.accept(store, late, c.photograph("G", BRUNO).id, BRUNO)

@@ -10,7 +10,7 @@ from clinic.atlas.signatures import load_atlas
 from clinic.bedside import impressions
 from clinic.bedside.case_views import answer_on_screen
 from clinic.common.audit import Clinician
-from clinic.records import captures, lesions, timeline
+from clinic.records import captures, lesions, patients, timeline
 from clinic.records.captures import Target
 from clinic.teaching import notes, progress, quiz
 from clinic.teaching.progress import Score, Share
@@ -37,6 +37,16 @@ def test_the_quiz_favours_cases_whose_neighbours_disagree_and_asks_cancers_as_of
     benign = [hardness for case, hardness in cases.items() if case.malignancy == "benign"]
     chosen = [cases[case] for case in asked if case.malignancy == "benign"]
     assert sum(chosen) / len(chosen) > sum(benign) / len(benign) + 0.05
+
+
+def test_the_quiz_prefers_cases_whose_age_and_site_it_can_show(stocked):
+    patient = patients.save(stocked, None, "A1", "", "1960", DOCTOR).id
+    for seed, diagnosis in enumerate(["nevus", "melanoma"], 100):
+        confirm(stocked, shot := photograph_of(stocked, photograph(seed)[0], patient), diagnosis)
+        lesions.place(stocked, shot.lesion, "face", ("", ""), DOCTOR)
+    atlas = load_atlas(stocked)
+    asked = {quiz.next_case(stocked, atlas, Clinician(f"Learner {n}")) for n in range(10)}
+    assert [case.patient for case in asked] == [patient] * 2
 
 
 def test_a_miss_comes_back_to_its_own_learner_until_it_is_answered_rightly(stocked, clock):

@@ -10,7 +10,6 @@ from clinic.records import captures, erasure, follow_ups, lesions, notes, patien
 from clinic.records.captures import Target
 from store.db import change_log
 from store.db.records import Lesion
-from tests.bedside import NAME, PIN, running
 from tests.records import (
     DOCTOR,
     add_patient,
@@ -23,7 +22,6 @@ from tests.records import (
     report,
 )
 from tests.samples import photograph
-from webui.app import create_app
 
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler-utils")
 
@@ -37,17 +35,6 @@ def rooms(tmp_path):
 @pytest.fixture
 def store(rooms):
     return rooms[0]
-
-
-@pytest.fixture
-def client(store):
-    with running(store) as daemon:
-        app = create_app(daemon)
-        app.config["WTF_CSRF_ENABLED"] = False
-        client = app.test_client()
-        client.post("/sign-in", data={"name": NAME, "pin": PIN})
-        client.finish = lambda: daemon.tasks.latest.finished.wait()
-        yield client
 
 
 def pdf_text(client, lesion):

@@ -94,6 +94,11 @@ def test_a_first_impression_a_report_the_figures_and_the_quiz(hand, stocked):
         hand.tap("Device")
         hand.tap("Italiano")
         hand.sees("Statistiche")
+        page.set_viewport_size({"width": 720, "height": 1280})
+        daemon.station.review(shot.capture.id)
+        page.goto(url)
+        hand.sees("Impressione")
+        hand.inspect("a result, with its impression")
         for width, height in SIZES[:2]:
             page.set_viewport_size({"width": width, "height": height})
             for address in visited[1:]:

@@ -15,24 +15,12 @@ from clinic.records.captures import Target
 from clinic.reports import findings, identity, letterhead
 from clinic.skin_check import pins
 from store.formats import tables
-from tests.bedside import NAME, PIN, running
+from tests.bedside import NAME, PIN
 from tests.records import DOCTOR, OPTICS, add_patient, confirm, day, excise, photograph_of, report
 from tests.samples import photograph, skin_file, small_file
-from webui.app import create_app
-from webui.reports.maps import badge_places
+from webui.reports.maps import Mark, badge_places, find_crowds
 
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler-utils")
-
-
-@pytest.fixture
-def client(store):
-    with running(store) as daemon:
-        app = create_app(daemon)
-        app.config["WTF_CSRF_ENABLED"] = False
-        client = app.test_client()
-        client.post("/sign-in", data={"name": NAME, "pin": PIN})
-        client.finish = lambda: daemon.tasks.latest.finished.wait()
-        yield client
 
 
 def pages_of(pdf):
@@ -66,14 +54,14 @@ def test_thirty_lesions_fit_five_pages_and_each_page_says_whose_it_is(clock, cli
     pages = pages_of(file.read_bytes())
     assert (file.name, len(pages)) == (f"王1 - {day()}.pdf", 5)
     for page in pages:
-        assert "D'Angiò, <b>Maria</b> · born 2 Mar 1961 · code [U+738B]1" in page
+        assert "D'Angiò, <b>Maria</b> · Born 2 Mar 1961 · Code [U+738B]1" in page
     for expected in (
         *("Skin Unit 1 High Street 555 0100", "Accession number ACC-1", "Seen by Doctor"),
         *("Lesion 1 · Needs further treatment", "Lesions 2, 3 · Follow-up due", "Overview of"),
         *("Findings: blue-whitish veil", "S1: Melanoma (histopathology). invasive, Breslow 0.8 mm"),
-        " ".join(map(str, range(1, 31))),  # on the body map
     ):
         assert expected in pages[0]
+    assert " ".join(map(str, range(1, 31))) in pages[0]  # on the body map
     whole = " ".join(pages)
     assert (whole.count("23 Jul 2027 4 Jan 2027"), "private" in whole) == (30, False)
     assert "Lesion 30 · Back of trunk (right) No action" in pages[-1]
@@ -109,14 +97,25 @@ def test_no_number_on_a_map_covers_another_or_leaves_the_picture(points):
     assert all(0 < each.real < 60 and 0 < each.imag < 45 for each in places)
 
 
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.floats(0, 0.999), st.floats(0, 1)), max_size=40))
+def test_each_lesion_is_numbered_once_on_its_sheet_or_inside_a_close_up(points):
+    marks = [Mark(x, y, str(n)) for n, (x, y) in enumerate(points)]
+    crowds, rest = find_crowds(marks)
+    assert sorted([*rest, *(mark for crowd in crowds for mark in crowd.marks)]) == sorted(marks)
+    for crowd in crowds:
+        assert all(0 <= m.x - crowd.x <= 0.421 and 0 <= m.y - crowd.y <= 0.421 for m in crowd.marks)
+
+
 def test_lists_of_patients_and_wrong_pins_are_in_the_trail_with_their_room(clock, client, store):
     first, second = add_patient(store, "A1"), add_patient(store, "B2")
     excise(store, photograph_of(store, small_file(1), first).lesion)
     letterhead.save(store, "", "", "", "Room 3", DOCTOR)
 
     def listed_by(path):
+        clock.wait(1)
         client.post("/sign-in", data={"name": NAME, "pin": PIN})
-        for _ in range(2):
+        for _ in range(2):  # the second look of a day adds nothing
             assert client.get(path).status_code == 200
         latest, before = trail(store)[:2]
         assert (latest.action, latest.room, before.action) == ("listed", "Room 3", "signed in")
