@@ -10,9 +10,10 @@ import pytest
 from tests.appliance.guest import PIN
 
 ACCENT, AMBER = (0xA8, 0xD3, 0xE8), (0xEC, 0xD6, 0x8D)  # a primary button, and a refusal
+FIELD = (0x0E, 0x0F, 0x10)
 KEYS = [
     *(f"f{number}" for number in range(1, 13)),
-    *(f"ctrl-{each}" for each in "tnopsufhjdlk"),
+    *(f"ctrl-{each}" for each in "tnwropsufhjdlk"),
     *(f"ctrl-shift-{each}" for each in ("t", "n", "i", "j", "m", "o", "p", "a", "delete")),
     *("shift-esc", "esc", "shift-f10", "compose", "meta_l", "ac_home", "ac_bookmarks", "help"),
     *("alt-f", "alt-e", "alt-home", "alt-esc", "alt-tab", "alt-spc", "alt-shift-i"),
@@ -82,11 +83,11 @@ def test_no_key_leaves_the_page(vm):
     process, boot = compositor(vm), vm.sh("cat /proc/sys/kernel/random/boot_id")
     for key in KEYS:
         vm.monitor(f"sendkey {key}")
-        time.sleep(3)
-        until(lambda: is_locked(vm), 20)  # a page that is reloaded takes a while
-        assert compositor(vm) == process, key
+        time.sleep(1.5)
+        assert is_locked(vm), key
     time.sleep(20)
     assert is_locked(vm)
+    assert compositor(vm) == process
     assert (
         vm.sh("cat /proc/sys/kernel/random/boot_id /sys/class/tty/tty0/active") == f"{boot}\ntty1"
     )
@@ -102,6 +103,7 @@ def test_a_double_tap_across_a_page_load_does_not_act_on_the_new_page(vm):
     x, y = patches(vm)[0]
     spot = f"{vm.panel}, {x + 10}, {y}"
     for double_tap in f"tap({spot}, 0.15)", f"tap({spot}, 0.4)", f"tap_until_loaded({spot})":
+        vm(f"tap({vm.panel}, *{patches(vm, FIELD)[0]})")
         for digit in PIN:
             time.sleep(1)
             vm.monitor(f"sendkey {digit}")

@@ -120,3 +120,18 @@ def test_only_a_page_of_ours_with_a_control_tells_the_kiosk_that_it_lives(hand, 
         assert not beats()
         page.goto(f"{url}/healthz")
         assert not beats()
+
+
+def test_in_the_kiosk_a_keyboard_types_but_has_no_shortcuts(hand, store):
+    page = hand.page
+    page.add_init_script("matchMedia = query => ({matches: query.includes('fullscreen')})")
+    with serve(store) as (url, _):
+        page.goto(url)
+        page.evaluate("""() => {
+          window.passed = [];
+          addEventListener('keydown', event => event.defaultPrevented || passed.push(event.key));
+        }""")
+        for key in "F1", "Control+t", "Alt+Home", "Shift+Escape", "2", "4", "Backspace":
+            page.keyboard.press(key)
+        assert page.evaluate("passed") == ["2", "4", "Backspace"]
+        expect(page.get_by_label("PIN", exact=True)).to_have_value("2")
