@@ -40,14 +40,18 @@ def agreement(
 
     excised_on = {each.lesion: each.day for each in first_operations(operations)}
     firsts: dict[str, Said] = {}
+    given = defaultdict(list)
     for lesion, said in queries.first_impressions(store, histology):
-        # A retake's impression is not a first one, as the cases have been seen by then.
-        is_retake = lesion in firsts and said.day <= firsts[lesion].day
         is_scar = said.day > excised_on[lesion]
-        counts = is_before_report(lesion, said) and scope.is_by(said.clinician)
-        if counts and not (is_retake or is_scar):
+        if is_scar or not (is_before_report(lesion, said) and scope.is_by(said.clinician)):
+            continue
+        # A retake's impression is not a first one, as the cases have been seen by then.
+        if lesion not in firsts or said.day > firsts[lesion].day:
             firsts[lesion] = said
-    given = defaultdict(list, {lesion: [said] for lesion, said in firsts.items()})
+        if not said.withdrawn:
+            given[lesion].append(said)
+    # A discarded photograph may be of another mole, so what was said of it does not count.
+    firsts = {lesion: said for lesion, said in firsts.items() if not said.withdrawn}
     roots = queries.parts_of(store, histology)
     for part, versions in queries.versions(store, Impression.table, roots).items():
         standing = _standing([each for each in versions if is_before_report(roots[part], each)])
@@ -68,13 +72,9 @@ def agreement(
 
 
 def _standing(versions: list[Said]) -> list[Said]:
-    """Leave out each version that was withdrawn as an error, with its withdrawal."""
-    following: list[Said | None] = [*versions[1:], None]
-    return [
-        each
-        for each, later in zip(versions, following, strict=False)
-        if not (each.withdrawn or (later and later.withdrawn))
-    ]
+    """Return the versions since the last withdrawal, which left the lesion with no impression."""
+    start = max((place for place, each in enumerate(versions, 1) if each.withdrawn), default=0)
+    return versions[start:]
 
 
 def _figure(

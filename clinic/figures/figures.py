@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from clinic.common import form_values
+from clinic.common.audit import NOBODY
 from clinic.figures import excisions, self_audit, waiting
 from clinic.figures.agreement import agreement
 from clinic.figures.figure import Figure, Group, Scope, Unit
@@ -53,7 +54,7 @@ def choices(store: Store) -> Choices:
 
 
 def clinicians(store: Store) -> list[str]:
-    names = {name_key(name): name for name in sorted(queries.clinicians(store))}
+    names = {name_key(name): name for name in sorted(queries.clinicians(store) - {NOBODY.name})}
     return [names[key] for key in sorted(names)]
 
 

@@ -74,7 +74,7 @@ class Said(NamedTuple):
     time: str
     diagnosis: str
     malignancy: str
-    withdrawn: bool = False
+    withdrawn: bool = False  # for a first impression, its photograph is discarded
     day: str = ""  # of the photograph, for a first impression
 
     @property
@@ -155,10 +155,10 @@ def parts_of(store: Store, lesions: Collection[str]) -> dict[str, str]:
 
 def first_impressions(store: Store, lesions: Collection[str]) -> list[tuple[str, Said]]:
     """Return the first impressions of these roots' photographs, earliest first."""
-    sql = f"""SELECT root, said.clinician, time, diagnosis, malignancy, FALSE, {_DAY}
+    sql = f"""SELECT root, said.clinician, time, diagnosis, malignancy, discarded, {_DAY}
         FROM lesions CROSS JOIN captures ON captures.lesion = lesions.id
         CROSS JOIN first_impressions AS said ON capture = captures.id
-        WHERE root IN {_LISTED} AND NOT discarded ORDER BY time"""
+        WHERE root IN {_LISTED} ORDER BY time"""
     return [(row[0], Said(*row[1:])) for row in store.rows(sql, json.dumps([*lesions]))]
 
 
@@ -197,7 +197,7 @@ def clinicians(store: Store) -> set[str]:
         UNION SELECT clinician FROM first_impressions
         UNION SELECT json_extract(content, '$.clinician') FROM impressions
             CROSS JOIN changes ON subject = impressions.id AND kind = 'impressions'"""
-    return {*filter(None, store.column(sql))}
+    return {name for name in store.column(sql) if name and not name.startswith(IMPORT)}
 
 
 def years(store: Store) -> list[str]:

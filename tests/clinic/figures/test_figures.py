@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from clinic.common.audit import Clinician, trail
+from clinic.common.audit import NOBODY, Clinician, trail
 from clinic.figures import behind
 from clinic.figures.figure import Scope
 from clinic.figures.figures import Choices, choices, figures
@@ -27,6 +27,7 @@ from clinic.records import (
 from clinic.records.captures import Target
 from lesionary.cli import main
 from store.db import change_log
+from store.db.change import IMPORT
 from store.db.records import (
     Capture,
     Diagnosis,
@@ -254,6 +255,37 @@ def test_figures_follow_corrections_merges_and_erasures(small):
     assert small.told()["audit_cancers"] == (0, 1, {"unknown": "A", "malignant_majority": "E"})
     review = behind.review_view(store, lesions.chart(store, small.lesion("A")))
     assert ([each.rank for each in review.neighbours], review.gone) == ([8, 9, 10], 7)
+
+
+def test_a_retakes_impression_may_be_the_last_but_is_never_the_first(store, clock):
+    c = Clinic(store, clock)
+    for code in "AB":
+        blurred = c.photograph(code, ANNA, first="nevus")
+        c.photograph(code, ANNA, first="melanoma")  # after seeing the ten
+        captures.set_discarded(store, blurred.id, code == "B", ANNA)
+        c.excise(code, ANNA)
+        c.report(code, "melanoma")
+    assert c.told()["first_impression_agreed"] == (0, 1, {"cancer_called_benign": "A"})
+    assert c.told()["impression_agreed"] == (1, 2, {"same": "AB"})
+
+
+def test_a_withdrawn_impression_leaves_none_however_often_it_was_saved(store, clock):
+    c = Clinic(store, clock)
+    c.photograph("A", ANNA)
+    for _ in range(2):
+        c.think("A", ANNA, "nevus")
+    diagnoses.withdraw_impression(store, c.lesion("A"), ANNA)
+    c.excise("A", ANNA)
+    c.report("A", "melanoma")
+    assert c.told()["impression_agreed"] == (None, 0, {})
+
+
+def test_a_locked_screen_and_an_import_are_not_offered_as_clinicians(store, clock):
+    c = Clinic(store, clock)
+    for code, who in ("A", ANNA), ("B", NOBODY):
+        c.photograph(code, who)
+    c.excise("A", Clinician(f"{IMPORT}archive"))
+    assert choices(store).clinicians == ["Anna"]
 
 
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
