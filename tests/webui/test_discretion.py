@@ -109,6 +109,16 @@ def test_no_route_names_a_hidden_diagnosis(practice):
     assert client.get(f"/lesions/{ids['lesion']}/lesion.pdf").data.startswith(b"%PDF")
 
 
+def test_the_report_of_a_scar_is_hidden_too_as_its_text_names_the_tumour(practice):
+    client, station, ids = practice
+    specimen = excise(station.store, ids["lesion"], procedure="re-excision")
+    report(station.store, specimen, "scar", text="No residual melanoma")
+    form = f"/lesions/{ids['lesion']}/report?item={specimen}&diagnosis=scar"
+    assert told(client.get(form).text)
+    client.post("/discreet", data={"enable": 1})
+    assert not told(client.get(form).text)
+
+
 def test_the_eye_shows_for_one_patient_and_hides_again_without_ending_the_mode(practice):
     client, station, ids = practice
     record = f"/lesions/{ids['lesion']}"

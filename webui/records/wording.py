@@ -7,6 +7,7 @@ from clinic.records.lesions import Booking, Chart
 from clinic.records.reports import SCAR, chosen_word
 from pipeline.text import Text
 from webui.common import words
+from webui.common.discretion import Telling
 from webui.common.language import day, number, translate
 
 LISTS = {
@@ -18,7 +19,7 @@ LISTS = {
     "conflicts": Text("Conflicts"),
     "discarded": Text("Discarded"),
 }
-REPORTED = {**words.DIAGNOSES, SCAR: Text("Scar, no tumour left")}
+REPORTED = {**words.DIAGNOSES, SCAR: Telling("Scar, no tumour left")}
 PROCEDURES = {
     "biopsy": Text("Biopsy"),
     "excision": Text("Excision"),
