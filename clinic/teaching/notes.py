@@ -10,7 +10,7 @@ from store.db.cases import Case
 from store.db.database import Store
 from store.db.queries import patients
 from store.db.queries.teaching import teaching_note
-from store.db.records import TeachingNote
+from store.db.records import Capture, TeachingNote
 
 _LONGEST = 500  # characters
 _SHORTEST_CODE = 3  # a shorter one, such as 7, is too often an ordinary part of a note
@@ -31,6 +31,7 @@ def save(store: Store, capture: str, text: str, clinician: Clinician) -> None:
             is_named = re.search(rf"(?<!\w){re.escape(code)}(?!\w)", text, re.IGNORECASE)
             if is_named and len(code) >= _SHORTEST_CODE:
                 raise RecordError("every learner sees this note: leave the patient's code out")
-        was = teaching_note(store, case.lesion) or TeachingNote(case.lesion, None)
+        part = store.need(Capture, capture).lesion or case.lesion  # which keeps it after a parting
+        was = teaching_note(store, case.lesion) or TeachingNote(part, None)
         if (new := TeachingNote(was.id, text or None)) != was:
             commit(store, clinician, Action.TEACHING_NOTE, was.id, new)

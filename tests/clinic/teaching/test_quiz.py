@@ -115,6 +115,18 @@ def test_a_lesson_shows_look_alikes_of_both_diagnoses_and_none_of_the_same_patie
     assert notes.note_of(stocked, case_of(stocked, own[0].id)) is None
 
 
+def test_a_note_that_was_written_during_a_merge_leaves_with_its_own_lesion(store):
+    patient = add_patient(store)
+    mole, cancer = (photograph_of(store, photograph(n)[0], patient) for n in (1, 2))
+    confirm(store, mole, "nevus")
+    confirm(store, cancer, "melanoma")
+    lesions.merge(store, cancer.lesion, mole.lesion, DOCTOR)
+    notes.save(store, cancer.id, "A veil", DOCTOR)
+    lesions.unmerge(store, cancer.lesion, DOCTOR)
+    found = [notes.note_of(store, case_of(store, each.id)) for each in (mole, cancer)]
+    assert found == [None, "A veil"]
+
+
 def test_an_empty_atlas_has_no_question(store):
     assert quiz.next_case(store, load_atlas(store), LEARNER) is None
 
