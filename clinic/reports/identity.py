@@ -61,8 +61,7 @@ def save(
 
 def accession_number(store: Store, patient: str, day: str) -> str | None:
     """Return the hospital's number for a root's visit on this day, if one was entered."""
-    found = queries.accession(store, patient, day)
-    return found.number if found else None
+    return next((each.number for each in queries.accessions(store, patient, day)), None)
 
 
 def set_accession_number(
@@ -74,6 +73,8 @@ def set_accession_number(
         raise RecordError("an accession number has no accents and no backslash")
     with store.transaction():
         root = patients.root(store, patient).id
-        was = queries.accession(store, root, day) or Accession(random_id(), root, day, None)
-        if (new := replace(was, number=number or None)) != was:
-            commit(store, clinician, Action.AMENDED, was.patient, new)
+        found = queries.accessions(store, root, day) or [Accession(random_id(), root, day, None)]
+        own = [each for each in found if each.patient == found[0].patient]  # one from each room
+        new = [replace(each, number=number or None) for each in own]
+        if changed := [each for each in new if each not in own]:
+            commit(store, clinician, Action.AMENDED, own[0].patient, *changed)

@@ -1,6 +1,6 @@
 """A visit: all that was done for one patient on one day, gathered for its report.
 
-What is entered about a lesion belongs to the visit until that lesion is photographed again. So
+What is entered about a lesion belongs to the visit until that lesion is seen at another. So
 findings that are ticked next morning, and an excision that is planned for next week, are reported.
 """
 
@@ -72,7 +72,8 @@ def visits_view(store: Store, patient: Patient, day: str) -> VisitsView:
 def visit(store: Store, pictures: Pictures, patient: Patient, day: str) -> Visit:
     """Gather the visit of one day, with the reports that have come since."""
     charts = _charts(store, patient.id)
-    if (seen := _lesions_by_day(store, patient.id, charts).get(day)) is None:
+    days = _lesions_by_day(store, patient.id, charts)
+    if (seen := days.get(day)) is None:
         raise NotFoundError
     taken = [each for chart in seen for each in chart.captures if each.local_day == day]
     return Visit(
@@ -80,7 +81,7 @@ def visit(store: Store, pictures: Pictures, patient: Patient, day: str) -> Visit
         day,
         identity.accession_number(store, patient.id, day),
         list(dict.fromkeys(filter(None, map(_photographer, taken)))),
-        each_in_parallel(partial(_seen, store, pictures, day), seen),
+        each_in_parallel(partial(_seen, store, pictures, days, day), seen),
         _overviews(store, pictures, patient.id, day),
         [c for c in charts if c in seen or c.awaited or c.untreated or c.open_bookings],
     )
@@ -121,8 +122,10 @@ def _no_action_days(store: Store, chart: Chart) -> list[str]:
     return [each.decided for each in records if isinstance(each, Decision)]
 
 
-def _seen(store: Store, pictures: Pictures, day: str, chart: Chart) -> Seen:
-    later = (each.local_day for each in chart.captures if each.local_day > day)
+def _seen(
+    store: Store, pictures: Pictures, days: dict[str, list[Chart]], day: str, chart: Chart
+) -> Seen:
+    later = (each for each, seen in days.items() if each > day and chart in seen)
     next_visit = min(later, default="9999")
 
     def belongs(entered: str) -> bool:

@@ -1,5 +1,6 @@
 """The A4 sheet that every PDF is printed on. All lengths are in millimetres."""
 
+import unicodedata
 from datetime import date
 from importlib.resources import files
 
@@ -13,14 +14,16 @@ from webui.common.language import day, translate
 
 LEFT, WIDTH, FOOT = 15, 180, 272
 LINE, _NAME_WIDTH = 5.2, 32
+_RIGHT_TO_LEFT = ("R", "AL")  # Unicode's classes; with no text shaping, these would print backwards
 
 
 class Sheet(FPDF):
-    """A page that prints the code point of any character that its font lacks, and says so."""
+    """A page that prints the code point of any character that it cannot set, and says so."""
 
     def __init__(self) -> None:
         super().__init__()
         self._spelled_out = False
+        self.alias_nb_pages("")  # or else "{nb}" in a user's text becomes the number of pages
         folder = files("matplotlib") / "mpl-data/fonts/ttf"
         for style, name in ("", "DejaVuSans"), ("B", "DejaVuSans-Bold"):
             self.add_font("sans", style, str(folder / f"{name}.ttf"))
@@ -28,9 +31,14 @@ class Sheet(FPDF):
         self.set_auto_page_break(True, self.h - FOOT)
 
     def printable(self, text: str) -> str:
-        """Translate a text, and spell out whatever the present font lacks."""
+        """Translate a text, and spell out whatever the present font cannot print rightly."""
         known, text = getattr(self.current_font, "cmap", {}), translate(text)
-        shown = "".join(char if ord(char) in known else f"[U+{ord(char):04X}]" for char in text)
+
+        def spelled(char: str) -> str:
+            prints = ord(char) in known and unicodedata.bidirectional(char) not in _RIGHT_TO_LEFT
+            return char if prints else f"[U+{ord(char):04X}]"
+
+        shown = "".join(map(spelled, text))
         self._spelled_out |= shown != text
         return shown
 

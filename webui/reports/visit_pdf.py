@@ -33,7 +33,7 @@ def visit_pdf(visit: Visit, letterhead: Any) -> bytes:
     overviews = [partial(_overview, pdf, *each) for each in visit.overviews]
     _in_rows(pdf, [*_body_sheets(pdf, visit), *overviews])
     for each in visit.lesions:
-        _lesion(pdf, each)
+        _lesion(pdf, each, list(_facts(each, visit.day)))
     if any(plate and plate.diameter_mm for s in visit.lesions for plate in (s.picture, s.previous)):
         pdf.paragraph(SIZE_NOTE, 8)
     return bytes(pdf.output())
@@ -95,8 +95,8 @@ def _in_rows(pdf: Letter, drawings: list[_Drawing]) -> None:
         drawings, across = drawings[across:], 3
 
 
-def _lesion(pdf: Letter, seen: Seen) -> None:
-    title, lines, width = _title(seen.chart), list(_facts(seen)), LEFT + WIDTH - _TEXT_LEFT
+def _lesion(pdf: Letter, seen: Seen, lines: list[str]) -> None:
+    title, width = _title(seen.chart), LEFT + WIDTH - _TEXT_LEFT
     text_height = _LINE * (1 + sum(pdf.count_lines(each, width, _SIZE) for each in lines))
     picture_height = _PICTURE * SHAPE + CAPTION
     pdf.make_room(max(text_height, picture_height) + GAP)
@@ -115,14 +115,18 @@ def _title(chart: Chart) -> str:
     return f"{wording.lesion(chart.label)} · {wording.place(chart.lesion)}"
 
 
-def _facts(seen: Seen) -> Iterator[str]:
+def _facts(seen: Seen, visit_day: str) -> Iterator[str]:
     chart = seen.chart
     if chart.disputed:
         yield Text("Diagnoses in conflict")
     elif said := chart.diagnosis or chart.impression:
         yield wording.diagnosis(said) if chart.reports else wording.in_full(said)
     for each in seen.checklists:
-        yield Text("Findings: %(ticked)s", ticked=wording.findings(each))
+        ticked = wording.findings(each)
+        if each.day == visit_day:
+            yield Text("Findings: %(ticked)s", ticked=ticked)
+        else:
+            yield Text("Findings of %(day)s: %(ticked)s", day=day(each.day), ticked=ticked)
     if seen.no_action:
         yield Text("No action")
     for specimen in chart.taken_specimens:

@@ -75,10 +75,10 @@ def overviews(store: Store, patient: str) -> list[Capture]:
     return store.select(Capture, where, patient)
 
 
-def accession(store: Store, patient: str, day: str) -> Accession | None:
-    """Return the accession number of a root's visit. Of several, every room takes the same."""
+def accessions(store: Store, patient: str, day: str) -> list[Accession]:
+    """Return the accession numbers of a root's visit. Of several, every room takes the first."""
     where = f"patient IN {_PARTS} AND day = ?2 ORDER BY patient != ?1, id"
-    return next(iter(store.select(Accession, where, patient, day)), None)
+    return store.select(Accession, where, patient, day)
 
 
 def everything_of(store: Store, patient: str) -> list[str]:

@@ -64,7 +64,8 @@ def test_a_visit_has_its_best_pictures_and_what_was_entered_until_the_next(store
     assert (second.picture, second.previous.capture, second.no_action) == (None, looked_at, True)
     assert [each.label for each in seen.charts] == ["1", "2", "3"]
     before = visit(store, patient, -101).lesions
-    assert ([each.ticked for each in before[0].checklists], before[1].no_action) == (["veil"], True)
+    assert [each.ticked for each in before[0].checklists] == ["veil"]
+    assert not before[1].no_action  # that was decided at the next visit, with no photograph
     view = visits.visits_view(store, patients.root(store, patient), "")
     assert (view.days, view.day) == ({day(-1): 2, day(-101): 3}, day(-1))
     with pytest.raises(NotFoundError):
@@ -154,6 +155,17 @@ def test_the_date_and_year_of_birth_never_disagree_and_merged_names_never_mix(ro
     )
     identity.save(a, twin, "", "Maria", "", DOCTOR)
     assert identity.identified(a, patient).family_name is None
+
+
+def test_an_accession_number_that_two_rooms_entered_is_removed_at_once(rooms):
+    a, b, stick = rooms
+    patient = add_patient(a)
+    carry(stick, a, b)
+    for room, number in (a, "ACC-1"), (b, "ACC-2"):
+        identity.set_accession_number(room, patient, day(), number, DOCTOR)
+    carry(stick, a, b, a)
+    identity.set_accession_number(a, patient, day(), "", DOCTOR)
+    assert identity.accession_number(a, patient, day()) is None
 
 
 def test_all_new_records_reach_the_other_room_and_are_erased_with_their_patient(rooms):

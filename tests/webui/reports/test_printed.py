@@ -88,6 +88,23 @@ def test_a_request_never_has_two_patients_on_one_page(client, store):
     }
 
 
+@needs_poppler
+def test_a_report_alters_no_name_and_dates_the_findings_of_another_day(clock, client, store):
+    patient = add_patient(store, "A1")
+    identity.save(store, patient, "כץ", "علي", "", DOCTOR)  # unshaped, they would read backwards
+    letterhead.save(store, "Ψ {nb} Клиника", "", "", "", DOCTOR)
+    shot = photograph_of(store, small_file(1), patient)
+    clock.wait(1)
+    findings.tick(store, shot.lesion, ["veil"], DOCTOR)
+    (page,) = pages_of(client.get(f"/patients/{patient}/visit.pdf?day={day(-1)}").data)
+    for expected in (
+        "Ψ {nb} Клиника",
+        "[U+05DB][U+05E5], [U+0639][U+0644][U+064A]",
+        "Findings of 5 Jan 2027: blue-whitish veil",
+    ):
+        assert expected in page
+
+
 @settings(max_examples=25)
 @given(st.lists(st.tuples(st.floats(0, 60), st.floats(0, 45)), max_size=30))
 def test_no_number_on_a_map_covers_another_or_leaves_the_picture(points):
