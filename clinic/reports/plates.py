@@ -17,7 +17,7 @@ from pipeline.photograph import with_white
 from pipeline.quality import find_faults
 from store.db.database import Store
 from store.db.derived import load_derived, source_of
-from store.db.queries.photographs import Grade
+from store.db.queries.photographs import Grade, differences
 from store.db.records import Capture
 
 
@@ -43,7 +43,23 @@ def best_of_last_day(store: Store, pictures: Pictures, taken: list[Capture]) -> 
     def best(own: list[Capture], grades: dict[str, Grade]) -> list[Capture]:
         return [max(reversed(own), key=lambda each: grades.get(each.id, Grade.GOOD))]
 
-    return grading.settled(store, pictures, rivals, best)[0]
+    doubted = set()
+    while True:
+        (chosen,) = grading.settled(store, pictures, rivals, best)
+        if chosen.id in doubted or not _looks_misfiled(store, pictures, chosen):
+            return chosen
+        doubted.add(chosen.id)  # its grade has dropped, so a rival may now be the best
+
+
+def _looks_misfiled(store: Store, pictures: Pictures, capture: Capture) -> bool:
+    """Check a photograph as the bedside does, whose doubts stay in the room that took it."""
+    kept = differences(store, [capture.id], signature_version(store.model)).get(capture.id)
+    if kept and (kept.amount or 0) <= 1:
+        return False
+    with suppress(NotFoundError, UnreadableImageError):
+        has_past = grading.reference(store, pictures, capture) is not None
+        return has_past and grading.looks_misfiled(store, pictures, capture.id)
+    return False
 
 
 def plate(store: Store, pictures: Pictures, capture: Capture) -> Plate:

@@ -16,6 +16,7 @@ from clinic.common.audit import trail
 from clinic.records import erasure, follow_ups, lesions, notes, patients, specimens
 from clinic.records.optics import Optics
 from clinic.reports import findings, identity, letterhead, plates, requests, visits
+from clinic.skin_check import grading
 from clinic.teaching import notes as teaching_notes
 from clinic.teaching import quiz
 from device.simulator import simulate
@@ -109,6 +110,18 @@ def test_a_request_has_the_days_awaited_specimens_and_never_their_scars(store, c
     assert (view.days, view.day, len(view.rows)) == ({day(7): 1, day(-2): 2}, day(-2), 2)
     with pytest.raises(RecordError, match="no specimen"):
         requests.requests(store, Pictures(store), day())
+
+
+def test_another_room_does_not_print_the_next_mole_that_was_filed_by_a_slip(rooms):
+    a, b, stick = rooms
+    own = photograph_of(a, photograph(1)[0], add_patient(a))
+    slip = photograph_of(a, photograph(2)[0], lesion=own.lesion)
+    assert grading.looks_misfiled(a, Pictures(a), slip.id)  # which the bedside has warned of
+    excise(a, own.lesion)
+    carry(stick, a, b)
+    for room in a, b:
+        (request,) = requests.requests(room, Pictures(room), day())
+        assert request.specimens[0].picture.capture == own
 
 
 def test_findings_start_empty_each_day_and_a_second_save_corrects_the_first(store, clock):
