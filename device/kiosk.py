@@ -18,6 +18,9 @@ from pathlib import Path
 
 TURNER = "wlr-randr"
 CONNECTORS = Path("/sys/class/drm")
+ROTATION = Path("/run/lesionary-kiosk/rotation")  # a change of it has udev turn touch
+# For each rotation, libinput's matrix from a place on the panel to that place in the picture.
+_MATRICES = {"90": "0 -1 1 1 0 0", "180": "-1 0 1 0 -1 1", "270": "0 1 0 -1 0 1"}
 _PORT = 8750
 _LOOK_EVERY = 1.0  # seconds
 _STARTING, _SILENCE = 180.0, 30.0  # seconds to a page's first sign of life, and between two
@@ -39,6 +42,13 @@ def touchscreen() -> str | None:
         if status.read_text().strip() == "connected"
     ]
     return min(names, key=lambda name: (not name.startswith(("DSI", "DPI")), name), default=None)
+
+
+def touch_setting() -> str:
+    """Return the line that tells udev how touch is turned. It is empty if the screen is not."""
+    with suppress(OSError, ValueError, KeyError), ROTATION.open() as file:
+        return f"LIBINPUT_CALIBRATION_MATRIX={_MATRICES[file.read(3)]}"
+    return ""
 
 
 def ask_daemon(port: int) -> News | None:
@@ -63,10 +73,10 @@ def supervise(command: Sequence[str], port: int = _PORT) -> str:
 
 
 def _watch(browser: subprocess.Popen[bytes], port: int) -> str:
-    screen, rotation, beats = touchscreen(), 0, None
+    screen, rotation, beats = touchscreen(), None, None
     deadline = time.monotonic() + _STARTING
     while browser.poll() is None:
-        if touchscreen() != screen:  # cage ties touch to a screen only as it starts
+        if touchscreen() != screen:  # Chromium may then leave the full screen
             return "the screen was plugged in or out"
         if news := ask_daemon(port):
             if screen and news.rotation != rotation:
@@ -87,12 +97,13 @@ def _turn(screen: str, rotation: int) -> None:
     command = [TURNER, "--output", screen, "--transform", str(rotation or "normal")]
     try:
         subprocess.run(command, check=True, timeout=_SILENCE)
+        ROTATION.write_text(str(rotation))
     except (OSError, subprocess.SubprocessError) as error:  # a sideways page is better than none
         print(f"the screen cannot be turned: {error}", file=sys.stderr)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["--touch-output"]:  # for udev
-        print(f"WL_OUTPUT={touchscreen() or ''}")
+    if sys.argv[1:] == ["--touch-matrix"]:
+        print(touch_setting())
     else:
         sys.exit(supervise(sys.argv[1:]))

@@ -143,7 +143,7 @@ def test_the_screen_is_turned_and_touch_follows(vm):
     vm("page.post('/sign-in', name=NAME, pin=PIN)")
     vm("[page.post('/kiosk/turn'), page.post('/kiosk/turn', keep=1), page.post('/lock')]")
     until(lambda: len(patches(vm)) == 2 and not {*patches(vm)} & {*upright})
-    time.sleep(10)
+    time.sleep(60)  # udev announces the panel anew
     assert not patches(vm, AMBER)
     vm(f"tap({vm.panel}, *{patches(vm)[0]})")
     until(lambda: patches(vm, AMBER), 120)  # "Wrong PIN"

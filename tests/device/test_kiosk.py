@@ -1,9 +1,9 @@
 """The kiosk's supervisor, with a stand-in for the browser. `tests/appliance` has the real one."""
 
 import itertools
-import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from device import kiosk
@@ -20,6 +20,7 @@ def connectors(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
         (tmp_path / name / "status").write_text(f"{state}\n")
     settings = {"CONNECTORS": tmp_path, "_LOOK_EVERY": 0.01, "_STARTING": 0.2, "_SILENCE": 0.2}
+    settings |= {"ROTATION": tmp_path / "rotation", "TURNER": "true"}
     for name, value in settings.items():
         monkeypatch.setattr(kiosk, name, value)
 
@@ -47,17 +48,30 @@ def test_a_browser_whose_page_falls_silent_is_ended_but_not_while_the_daemon_is_
 
 
 def test_the_panel_is_turned_as_the_daemon_says(monkeypatch, tmp_path):
-    (turner := tmp_path / kiosk.TURNER).write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/turns\n')
+    (turner := tmp_path / "turner").write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/turns\n')
     turner.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr(kiosk, "TURNER", str(turner))
     monkeypatch.setattr(kiosk, "_SILENCE", 2)
     tell(monkeypatch, [None, News(270, 1), News(270, 2), News(0, 3)])
     supervise(HANGS)
     turns = [f"--output DSI-2 --transform {each}" for each in (270, "normal")]
     assert (tmp_path / "turns").read_text().splitlines() == turns
+    assert kiosk.touch_setting() == ""
 
 
-def test_it_ends_when_the_screen_changes_so_that_touch_is_tied_to_it_again(monkeypatch, tmp_path):
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_touch_is_turned_as_far_as_the_picture(monkeypatch, rotation):
+    tell(monkeypatch, [News(rotation, 0)])
+    supervise(HANGS)
+    matrix = np.array(kiosk.touch_setting().partition("=")[2].split(), int).reshape(2, 3)
+    picture = np.arange(4).reshape(2, 2)
+    panel = np.rot90(picture, rotation // 90)  # Wayland turns anticlockwise
+    for (y, x), shown in np.ndenumerate(panel):
+        across, down = matrix @ (x, y, 1)
+        assert picture[down, across] == shown
+
+
+def test_it_ends_when_the_screen_changes(monkeypatch, tmp_path):
     def unplug(_):
         (tmp_path / "card0-DSI-2/status").write_text("disconnected\n")
 
