@@ -1,7 +1,8 @@
 """An estimate of the time from a press to its painted results on a Pi, stage by stage.
 
 The network's matrix arithmetic is counted, and taken at the Pi's rate. The rest of the daemon's
-work is timed here as processor time, and scaled. The browser is timed under Chromium's throttle.
+work is timed here as processor time, and scaled. The browser draws each result under Chromium's
+throttle, which needs an idle computer; its processor time, scaled, is given beside that.
 """
 
 import threading
@@ -13,6 +14,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 from unittest.mock import patch
+
+from playwright.sync_api import Page
 
 from clinic.appliance.daemon import Daemon
 from clinic.atlas import inspection
@@ -51,24 +54,24 @@ _STAGES: dict[str, list[tuple[object, str]]] = {
     "record": [(worker, "derived_from"), (worker, "record")],
     "page": [(pushes, "bedside_view"), (pushes, "render_template"), (pushes, "veiled")],
 }
-# From the arrival of a result's HTML until a frame has been drawn with all of its pictures.
-_TIME_THE_BROWSER = """window.EventSource = class extends EventSource {
-  constructor(url) {
-    super(url);
-    this.addEventListener('message', async ({ data, timeStamp }) => {
-      if (/Hold still|Searching/.test(data) || !window.painted) return;
-      const frame = () => new Promise(requestAnimationFrame);
-      await frame();
-      await Promise.all([...document.querySelectorAll('.cases img')].map(each => each.decode()));
-      await frame();
-      painted(document.querySelector('.cases') && (performance.now() - timeStamp) / 1000);
-    });
-  }
-}"""
-_PRESS = """() => new Promise(done => {
-  window.painted = done;
+_PRESS = """async () => {
   document.querySelector('#capture').click();
-})"""
+  const frame = () => new Promise(requestAnimationFrame);
+  while (document.querySelector('.cases, .message .notice')) await frame();
+  while (!document.querySelector('.cases, .message .notice')) await frame();
+  return document.querySelector('.cases') && document.querySelector('#screen').innerHTML;
+}"""
+# The seconds from a result's HTML until a frame has been drawn with all of its pictures.
+_DRAW = """async html => {
+  const screen = document.querySelector('#screen');
+  const frame = () => new Promise(requestAnimationFrame);
+  const start = performance.now();
+  screen.innerHTML = html;
+  await Promise.all([...screen.querySelectorAll('.cases img')].map(each => each.decode()));
+  await frame();
+  await frame();
+  return (performance.now() - start) / 1000;
+}"""
 
 
 @dataclass(frozen=True)
@@ -92,14 +95,21 @@ def run(folder: Path, camera: Path) -> Iterator[bool]:
     for name, each in passes.items():
         others = f"{each.other_seconds * 1e3:.1f} ms here in other operators"
         report(f"the network's {name}", f"{each.multiply_adds / 1e6:.0f} M multiply-adds; {others}")
-    here, browser = _presses(folder, paths)
+    throttles = [1, *(board.slower for board in _BOARDS)]
+    with _serving(folder, paths) as url, touchscreen(url) as page:
+        here, results = _presses(page, len(paths))
+        drawing = {slower: _drawing(page, results, slower) for slower in throttles}
     here["decode"] = median(_decoding(path.read_bytes()) for path in paths)
     for board in _BOARDS:
         times = {name: board.slower * seconds for name, seconds in here.items()}
         for name, each in passes.items():
             times[name] = 2 * each.multiply_adds / board.flops + board.slower * each.other_seconds
-        times["browser"] = browser[board]
+        times["browser"] = drawing[board.slower][0]
         report(f"{board.name}, each on one core", _listed(times))
+        scaled = board.slower * drawing[1][1]
+        other_way = _side_by_side(times | {"browser": scaled})
+        figures = f"{scaled * 1e3:.0f} ms, which makes {other_way:.2f} s in all"
+        report(f"{board.name}, the browser by its main thread's processor time", figures)
         total = _side_by_side(times)
         in_a_row = BURST + _FIRST_FRAME + 2 * _FLUSH + sum(times.values())
         yield report(
@@ -141,28 +151,42 @@ def _decoding(file: bytes) -> float:
     return time.thread_time() - start
 
 
-def _presses(folder: Path, paths: list[Path]) -> tuple[dict[str, float], dict[Board, float]]:
-    """Press for each file. Returns each stage's median time here, and the browser's as a Pi's."""
-    presses, browser = [], {}
-    with _serving(folder, paths) as url, _clocks() as latest, touchscreen(url) as page:
-        page.add_init_script(_TIME_THE_BROWSER)
-        page.reload()
-        throttle = page.context.new_cdp_session(page)
-        for board in _BOARDS:
-            throttle.send("Emulation.setCPUThrottlingRate", {"rate": board.slower})
-            painted = []
-            for _ in paths:
-                time.sleep(1)
-                latest.clear()
-                if seconds := page.evaluate(_PRESS):  # or the picture was refused
-                    painted.append(seconds)
-                    presses.append(dict(latest))
-            browser[board] = median(painted)
+def _presses(page: Page, count: int) -> tuple[dict[str, float], list[str]]:
+    """Press so many times. Returns each stage's median time here, and each result's HTML."""
+    presses, results = [], []
+    with _clocks() as latest:
+        for _ in range(count):
+            time.sleep(1)
+            latest.clear()
+            if html := page.evaluate(_PRESS):  # or the picture was refused
+                results.append(html)
+                presses.append(dict(latest))
     here = {
         stage: median(sum(press[name] for _, name in functions) for press in presses)
         for stage, functions in _STAGES.items()
     }
-    return here, browser
+    return here, results
+
+
+def _drawing(page: Page, results: list[str], slower: int) -> tuple[float, float]:
+    """Draw each result again, with no live view. Returns the median wall and processor times."""
+    browser = page.context.new_cdp_session(page)
+    browser.send("Network.enable")
+    browser.send("Network.setBlockedURLs", {"urls": ["*/live.jpg*"]})
+    browser.send("Performance.enable", {"timeDomain": "threadTicks"})
+    browser.send("Emulation.setCPUThrottlingRate", {"rate": slower})
+
+    def worked() -> float:
+        metrics = browser.send("Performance.getMetrics")["metrics"]
+        return float(next(each["value"] for each in metrics if each["name"] == "TaskDuration"))
+
+    walls, works = [], []
+    for html in results:
+        before = worked()
+        walls.append(page.evaluate(_DRAW, html))
+        works.append(worked() - before)
+    browser.detach()
+    return median(walls), median(works)
 
 
 @contextmanager
