@@ -4,7 +4,7 @@ from enum import StrEnum
 
 # Raise this with any change to what a signature holds, from decoding to the list of channels,
 # and run `make weights`. Stored signatures of another version are recomputed, never compared.
-SIGNATURE_VERSION = "6"
+SIGNATURE_VERSION = "7"
 
 GROUPS = ("colour", "border", "texture", "shape", "pattern")
 RANKINGS = ("overall", "thesis", "persistence", "classical", *GROUPS)

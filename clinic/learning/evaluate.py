@@ -92,19 +92,15 @@ def evaluate(
     without_folds: Collection[int] = (),
     only: Callable[[Case], bool] = lambda _: True,
     exhaustive: bool = False,
-    others: dict[str, Array] | None = None,
-    trained_on_too: bool = False,
     progress: Progress = no_progress,
 ) -> Evaluation:
     """Ask each query. The atlas keeps `only` some cases, less `without_folds` if it has others.
 
     Each query costs one search. With `exhaustive` it is measured against every case instead, which
-    adds the measures of the whole ranking and the AUC of other weightings. `others` are factors to
-    compare instead of the usual ones. `trained_on_too` lets cases that trained the network ask,
-    which is fair only to weights without the pattern.
+    adds the measures of the whole ranking and the AUC of other weightings.
     """
     wanted = queries
-    queries = [q for q in wanted if trained_on_too or not atlas.was_trained_on(*q.case.identities)]
+    queries = [q for q in wanted if not atlas.was_trained_on(*q.case.identities)]
     if wanted and not queries:
         raise LesionaryError("the network was trained on every one of these queries")
     rows = atlas.rows_where(lambda case: only(case) and case.fold not in without_folds)
@@ -114,7 +110,7 @@ def evaluate(
         raise LesionaryError(
             f"there is no {'case in the atlas' if queries else 'query'} to evaluate"
         )
-    others = (others or _other_weightings(weights)) if exhaustive else {}
+    others = _other_weightings(weights) if exhaustive else {}
     asker = _Asker(atlas, rows, weights, list(others.values()))
     asked = each_in_parallel(asker.ask, queries, progress)
     groups = {}

@@ -117,7 +117,7 @@ def _contest(
         "shipped": prior,
     }
     field = {"current": before} | {name: w for name, w in field.items() if w != before}
-    trials = _compare(atlas, queries, usable, field, progress, pause)
+    trials = compare(atlas, queries, usable, field, progress, pause)
     winner, reason = choose(trials)
     outcome = Outcome(winner, reason, len(queries), own_patients, trials)
     return outcome, field[winner] if winner else None
@@ -147,7 +147,7 @@ def _too_few(atlas: Atlas, rows: Array) -> str | None:
     return None
 
 
-def _compare(
+def compare(
     atlas: Atlas,
     queries: Array,
     pool: Array,
@@ -155,6 +155,8 @@ def _compare(
     progress: Progress,
     pause: Pause,
 ) -> list[Trial]:
+    """Search `pool` for each query under each set of weights, and measure gains over the first."""
+
     def ask(own: int) -> list[list[int]]:
         pause()
         signature, rows = atlas.index.signature(own), pool[atlas.people[pool] != atlas.people[own]]

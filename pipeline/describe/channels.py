@@ -1,16 +1,17 @@
 """The channels: every way in which two lesions are compared. docs/method.md says how to add one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from pipeline.arrays import Array
 from pipeline.describe.descriptors import HISTOGRAM_LENGTH, Shape, colour_histogram
-from pipeline.describe.packs import Diagrams, Numbers, Pack, Spectra, Vectors
-from pipeline.describe.pigment import BLUENESS, LIGHT, RED, SPECTRUM_LENGTH, YELLOW
+from pipeline.describe.packs import Diagrams, Numbers, Pack, Summaries, Vectors
+from pipeline.describe.pigment import BLUENESS, LIGHT, RED, YELLOW, Pigment
 from pipeline.describe.segmented import Segmented
 from pipeline.text import Text
+from pipeline.topology import summary
 from pipeline.topology.size_graph import (
     FUNCTIONS,
     MeasuringFunction,
@@ -37,13 +38,31 @@ class Channel:
     function: Callable[[Segmented], MeasuringFunction] | None = None  # whose diagram it describes
 
 
-def _diagram(name: str, title: Text, group: str, describe: Describe) -> Channel:
-    return Channel(name, title, group, Diagrams, describe)
-
-
 def _function(name: str, title: Text, group: str) -> Channel:
-    channel = _diagram(name, title, group, lambda lesion: function_diagram(lesion.graph, name))
-    return replace(channel, function=lambda lesion: measuring_function(lesion.graph, name))
+    """One of the thesis's five: the whole diagram, under the bottleneck distance."""
+    return Channel(
+        name,
+        title,
+        group,
+        Diagrams,
+        lambda lesion: function_diagram(lesion.graph, name),
+        function=lambda lesion: measuring_function(lesion.graph, name),
+    )
+
+
+def _summary(
+    name: str, title: Text, group: str, of_pigment: Callable[[Pigment], MeasuringFunction]
+) -> Channel:
+    """A measuring function of the lesion's colours, whose diagram is kept as four numbers."""
+    return Channel(
+        name,
+        title,
+        group,
+        Summaries,
+        lambda lesion: summary.summary(of_pigment(lesion.pigment)),
+        summary.LENGTH,
+        function=lambda lesion: of_pigment(lesion.pigment),
+    )
 
 
 def _number(name: str, title: Text, group: str, describe: Describe) -> Channel:
@@ -54,19 +73,16 @@ def _shape(name: str, title: Text) -> Channel:
     return _number(name, title, "shape", lambda x: np.array([getattr(x.shape, name)], np.float32))
 
 
-def _patches(name: str, title: Text, plane: int, *, peaks: bool) -> Channel:
-    return _diagram(name, title, "colour", lambda x: x.pigment.patches(plane, peaks=peaks))
+def _zones(name: str, title: Text, plane: int, *, peaks: bool) -> Channel:
+    return _summary(name, title, "colour", lambda pigment: pigment.zones(plane, peaks=peaks))
 
 
 def _dots(name: str, title: Text, plane: int, *, peaks: bool) -> Channel:
-    return _diagram(name, title, "texture", lambda x: x.pigment.dots(plane, peaks=peaks))
+    return _summary(name, title, "texture", lambda pigment: pigment.dots(plane, peaks=peaks))
 
 
-def _spectrum(name: str, title: Text, plane: int, *, peaks: bool) -> Channel:
-    def describe(lesion: Segmented) -> Array:
-        return lesion.pigment.spectrum(plane, peaks=peaks)
-
-    return Channel(name, title, "texture", Spectra, describe, SPECTRUM_LENGTH)
+def _colour(name: str, title: Text, of_pigment: Callable[[Pigment], MeasuringFunction]) -> Channel:
+    return _summary(name, title, "colour", of_pigment)
 
 
 def _variegation(name: str, title: Text, plane: int) -> Channel:
@@ -96,21 +112,21 @@ CHANNELS = (
     _shape("minor_symmetry", Text("Symmetry across it")),
     _shape("central_symmetry", Text("Symmetry about its centre")),
     Channel("histogram", Text("Mix of colours"), "colour", Vectors, _histogram, HISTOGRAM_LENGTH),
-    _diagram(
-        "least_red", Text("Least red parts"), "colour", lambda x: x.pigment.as_photographed(RED)
-    ),
-    _diagram("light_zones", Text("Light zones"), "colour", lambda x: x.pigment.zones(LIGHT)),
-    _patches("light_patches", Text("Light patches"), LIGHT, peaks=True),
-    _patches("red_patches", Text("Red patches"), RED, peaks=True),
-    _patches("yellow_patches", Text("Yellow patches"), YELLOW, peaks=True),
-    _patches("brown_patches", Text("Brown patches"), BLUENESS, peaks=False),
-    _diagram("blue_core", Text("Blue in the middle"), "colour", lambda x: x.pigment.core(BLUENESS)),
+    _zones("dark_zones", Text("Dark zones"), LIGHT, peaks=False),
+    _zones("light_zones", Text("Light zones"), LIGHT, peaks=True),
+    _zones("red_zones", Text("Red zones"), RED, peaks=True),
+    _zones("yellow_zones", Text("Yellow zones"), YELLOW, peaks=True),
+    _zones("grey_zones", Text("Grey zones"), YELLOW, peaks=False),
+    _zones("brown_zones", Text("Brown zones"), BLUENESS, peaks=False),
+    _zones("blue_zones", Text("Blue zones"), BLUENESS, peaks=True),
+    _colour("least_red", Text("Least red parts"), lambda x: x.as_photographed(RED)),
+    _colour("least_yellow", Text("Least yellow parts"), lambda x: x.as_photographed(YELLOW)),
+    _colour("lopsided", Text("One-sided pigment"), lambda x: x.lopsided(LIGHT)),
+    _colour("dark_rim", Text("Dark near the edge"), lambda x: x.rim(LIGHT, gain=1.5, reach=0.3)),
+    _colour("blue_rim", Text("Blue off centre"), lambda x: x.rim(BLUENESS, gain=-2.25, reach=0.55)),
     _dots("dark_dots", Text("Dark dots"), LIGHT, peaks=False),
     _dots("red_dots", Text("Red dots"), RED, peaks=True),
     _dots("yellow_dots", Text("Yellow dots"), YELLOW, peaks=True),
-    _spectrum("light_spectrum", Text("Number of light spots"), LIGHT, peaks=True),
-    _spectrum("grey_spectrum", Text("Number of grey spots"), RED, peaks=False),
-    _spectrum("yellow_spectrum", Text("Number of yellow spots"), YELLOW, peaks=True),
     _variegation("light_variegation", Text("Variety of lightness"), LIGHT),
     _variegation("red_variegation", Text("Variety of red"), RED),
     _variegation("yellow_variegation", Text("Variety of yellow"), YELLOW),
@@ -126,7 +142,7 @@ def select(by: str) -> list[str]:
         "overall": CHANNELS,
         "classical": [channel for channel in CHANNELS if not channel.learned],
         "thesis": [channel for channel in CHANNELS if channel.name in FUNCTIONS],
-        "persistence": [channel for channel in CHANNELS if channel.pack in (Diagrams, Spectra)],
+        "persistence": [channel for channel in CHANNELS if channel.function],
     }.get(by) or [channel for channel in CHANNELS if channel.group == by]
     if not chosen:
         raise ValueError(f"there is no ranking by {by!r}")

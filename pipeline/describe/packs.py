@@ -10,7 +10,7 @@ import numpy as np
 
 from pipeline.arrays import Array
 from pipeline.kernel import kernel
-from pipeline.topology import bottleneck
+from pipeline.topology import bottleneck, summary
 
 _BOUND_POINTS = 12  # most persistent points in a diagram's bound
 
@@ -95,8 +95,24 @@ class Vectors:
         return _euclidean(query, self._vectors[rows])
 
 
-class Spectra(Vectors):
-    """Vectors of a diagram's persistences."""
+class Summaries:
+    """The four bytes that stand for a diagram, under the Euclidean distance, its own bound.
+
+    Each of the four has a row of the table, so that the bounds of many lesions are taken at once.
+    """
+
+    @staticmethod
+    def tables(buffer: Array, starts: Array, stops: Array) -> list[Array]:
+        return [runs(buffer, starts, summary.LENGTH).T.copy()]
+
+    def __init__(self, buffer: Array, tables: list[Array]) -> None:
+        (self._numbers,) = tables
+
+    def bounds(self, query: Array) -> Array:
+        return _summary_gaps(query, self._numbers, np.empty(self._numbers.shape[1], np.float32))
+
+    def distances(self, query: Array, rows: Array) -> Array:
+        return _summary_gaps(query, self._numbers.take(rows, axis=1), np.empty(len(rows)))
 
 
 def runs(buffer: Array, starts: Array, length: int) -> Array:
@@ -130,6 +146,17 @@ def _profile_gaps(query: Array, profiles: Array) -> Array:
     for i in range(count):
         doubled = np.int32(2 * np.uint8(max(own, row[i]) - min(own, row[i])))
         gaps[i] = np.float32(max(doubled, np.int32(widest[i]))) * np.float32(0.5)
+    return gaps
+
+
+@kernel
+def _summary_gaps(query: Array, numbers: Array, gaps: Array) -> Array:
+    """Fill in `gaps`, at their own precision. The sums of squares are exact in either."""
+    a, b, c, d = numbers[0], numbers[1], numbers[2], numbers[3]
+    own = query.astype(gaps.dtype)
+    w, x, y, z = own[0], own[1], own[2], own[3]
+    for i in range(len(gaps)):
+        gaps[i] = np.sqrt((a[i] - w) ** 2 + (b[i] - x) ** 2 + (c[i] - y) ** 2 + (d[i] - z) ** 2)
     return gaps
 
 

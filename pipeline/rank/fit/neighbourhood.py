@@ -16,6 +16,7 @@ from pipeline.arrays import Array
 
 _SHRINK = 0.04  # per mean squared log ratio to the prior; 0.01 to 0.05 did alike on folds 1 to 4
 _FLOOR = 0.02  # a query that nothing resembles must not dominate
+_LEAST_SHARE = 0.002  # where a channel starts that the prior leaves out, so that it can come back
 _SHARPNESS = 20.0  # where the weights' sum starts
 _JUDGEMENTS_FOR_HALF = 200  # this many judgements count half as much as they ever can
 
@@ -46,7 +47,7 @@ def fit_neighbourhoods(
     pause: Callable[[], None] = lambda: None,
 ) -> Array:
     """Fit the channels' shares, which are positive and sum to 1, staying near `prior`."""
-    centre = np.log(np.maximum(prior / prior.sum(), 1e-4))
+    centre = np.log(np.maximum(prior / prior.sum(), _LEAST_SHARE))
     found = optimize.minimize(
         loss,
         np.r_[centre + np.log(_SHARPNESS), 0],

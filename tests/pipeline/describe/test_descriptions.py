@@ -12,7 +12,9 @@ from pipeline.network.model import signature_version
 from pipeline.rank.index import Index
 from pipeline.rank.weights import shipped
 from pipeline.regions import fill
-from pipeline.topology.size_graph import function_diagram, total_variation
+from pipeline.topology.persistence import corner_points
+from pipeline.topology.size_graph import MeasuringFunction, function_diagram, total_variation
+from pipeline.topology.summary import summary
 from tests.samples import MODEL
 
 PLAIN = np.full((450, 600, 3), (150, 100, 60), np.uint8)
@@ -100,21 +102,58 @@ def test_colours_relative_to_the_skin_survive_other_light():
     dim = np.rint(drawn.image * (0.85, 0.75, 0.5)).astype(np.uint8)
     index = Index([describe(on_skin(drawn.image, drawn.mask))])
     query, scales = descriptions(describe(on_skin(dim, drawn.mask))), shipped("overall").scales
-    for name in "light_zones", "red_patches", "blue_core", "yellow_variegation":
+    for name in "light_zones", "red_dots", "blue_rim", "yellow_variegation":
         assert index.distances(query, [name], np.array([0])) < scales[name] / 3
     assert index.distances(query, ["blue"], np.array([0])) > scales["blue"] / 3
 
 
-def test_a_light_spot_is_a_peak_and_more_spots_raise_the_spectrum():
-    def pigment(spots):
-        image = PLAIN.copy()
-        for x in range(spots):
-            cv2.circle(image, (200 + 50 * x, 225), 12, (220, 190, 170), -1)
-        return on_skin(image, polar(lambda t: 170 + 0 * t)).pigment
+def spotted(*places, colour=(220, 190, 170)):
+    image = PLAIN.copy()
+    for place in places:
+        cv2.circle(image, place, 16, colour, -1)
+    return on_skin(image, polar(lambda t: 170 + 0 * t)).pigment
 
-    points = pigment(3).patches(LIGHT, peaks=True).astype(int)
+
+def test_a_light_spot_is_a_peak_and_more_spots_raise_the_summary():
+    few, many = (
+        spotted(*((180 + 60 * n, 225) for n in range(count))).zones(LIGHT, peaks=True)
+        for count in (3, 5)
+    )
+    points = corner_points(*few)
     assert (points[:, 1] - points[:, 0] > 20).sum() == 3
-    assert pigment(5).spectrum(LIGHT, peaks=True)[2] > pigment(3).spectrum(LIGHT, peaks=True)[2]
+    assert summary(few)[:2].tolist() == pytest.approx(summary(many)[:2].tolist(), abs=1)
+    assert (summary(many)[2:] > summary(few)[2:]).all()
+
+
+def test_a_summary_is_the_four_numbers_of_its_definition():
+    values = np.uint8([[10, 50, 20, 50, 46, 50, 49, 50, 50]])  # persistences of 30, 4 and 1
+    found = summary(MeasuringFunction(values, np.ones(values.shape, bool)))
+    logs = np.log([5 + 40, 3 + (30**2 + 4**2 + 1) ** 0.5, 3 + 2 + 1 / 3]) * (37.5, 25, 25)
+    assert found.tolist() == [10, *np.rint(logs)]
+
+
+def test_a_dark_spot_counts_for_the_rim_only_near_the_border_and_a_pair_is_not_lopsided():
+    centre, side, pair = (
+        spotted(*places, colour=(40, 30, 30))
+        for places in ([(300, 225)], [(440, 225)], [(440, 225), (160, 225)])
+    )
+    assert summary(side.rim(LIGHT, gain=1.5, reach=0.3))[0] < 100
+    assert summary(centre.rim(LIGHT, gain=1.5, reach=0.3))[0] == 128
+    assert summary(side.lopsided(LIGHT))[0] < 60 < 115 < summary(pair.lopsided(LIGHT))[0]
+
+
+def test_a_hair_that_the_cleaning_missed_moves_no_summary():
+    hairy, mask = PLAIN.copy(), polar(lambda t: 170 + 0 * t)
+    cv2.line(hairy, (0, 220), (599, 220), (30, 20, 20), 1)
+    clean, crossed = (descriptions(describe(on_skin(image, mask))) for image in (PLAIN, hairy))
+    for name in "dark_zones", "dark_dots", "dark_rim", "lopsided":
+        assert np.array_equal(clean[name], crossed[name])
+    assert not np.array_equal(clean["blue"], crossed["blue"])
+
+
+@pytest.mark.parametrize("by", [by for by in RANKINGS if by != "overall"])
+def test_without_the_pattern_the_shipped_shares_are_equal(by):
+    assert len({*shipped(by).shares.values()}) == 1
 
 
 def test_the_last_digits_of_opencvs_distances_change_no_depth(monkeypatch):
