@@ -5,7 +5,7 @@ import pytest
 from clinic.appliance.demo import stock
 from pipeline.analysis import analyse
 from pipeline.errors import LesionaryError
-from pipeline.network.model import CARD, load_model
+from pipeline.network.model import CARD, PATTERN_NETWORK, SHIPPED_MODEL, VIEW_NETWORK, load_model
 from scripts.train.split import split
 from store.db.database import Store
 from tests.samples import make_collection, photograph, run_import
@@ -30,7 +30,7 @@ def test_a_clinic_can_train_on_its_own_atlas_and_resume(tmp_path, capsys):
         stock(store, size=110)
         training, held_out = split(store)
     digests = set()
-    for epochs_run in 1, 0:
+    for epochs_run in 2, 0:
         main([str(store.folder), str(tmp_path / "model"), "--epochs", "1"], standalone_mode=False)
         assert capsys.readouterr().out.count("epoch 1/1") == epochs_run
         digests.add((model := load_model(tmp_path / "model")).digest)
@@ -40,8 +40,11 @@ def test_a_clinic_can_train_on_its_own_atlas_and_resume(tmp_path, capsys):
     assert analyse(photograph(500)[0], model, labelled=True).lesion.pattern.std() > 1
 
     further = [str(store.folder), str(tmp_path / "further"), "--epochs", "1"]
-    main([*further, "--start-from", str(model.folder)], standalone_mode=False)
+    main([*further, "--view-epochs", "0", "--start-from", str(model.folder)], standalone_mode=False)
     assert len(json.loads((tmp_path / "further" / CARD).read_text())["rounds"]) == 2
+    for name, is_kept in (VIEW_NETWORK, True), (PATTERN_NETWORK, False):
+        before, after = ((tmp_path / each / name).read_bytes() for each in ("model", "further"))
+        assert (before == after) == is_kept
 
 
 def test_the_shipped_weights_can_be_read_back_to_train_further():
@@ -49,5 +52,9 @@ def test_the_shipped_weights_can_be_read_back_to_train_further():
     from scripts.train.finishing.export import read_weights
     from scripts.train.model import Network
 
-    missing = Network(8).state_dict().keys() - read_weights(load_model()).keys()
-    assert missing == {"project.weight", "project.bias"}  # only the likeness loss uses this layer
+    def missing(name):
+        lacking = Network(8).state_dict().keys() - read_weights(SHIPPED_MODEL / name).keys()
+        return {weights.split(".")[0] for weights in lacking}
+
+    assert missing(VIEW_NETWORK) == {"classify", "project"}  # which only the losses use
+    assert missing(PATTERN_NETWORK) == {"project", "sideways", "context", "refine", "border"}

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from pipeline.errors import ModelError
 from pipeline.network.model import Model, load_model
 from store.db.data_folder import has_store
@@ -21,13 +19,11 @@ def model_in(folder: Path) -> Model | None:
 def choose_model(store: Store, choice: str) -> None:
     """Use the shipped model, none, or a folder's, which must prove that it runs."""
     if choice not in (SHIPPED, CLASSICAL):
-        from pipeline.network.inference import read_view
+        from pipeline.network.inference import try_out
 
         if not Path(choice).is_dir():
             raise ModelError(f"{choice} is not '{SHIPPED}', '{CLASSICAL}' or a model's folder")
         choice = str(Path(choice).resolve())
-        read_view(
-            load_model(Path(choice)), np.zeros((450, 600, 3), np.uint8), np.ones((450, 600), bool)
-        )
+        try_out(load_model(Path(choice)))
     with store.transaction():
         store.set_setting("model", choice)

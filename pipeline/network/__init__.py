@@ -1,1 +1,1 @@
-"""The trained network: its model folder, what it is shown, and running it."""
+"""The trained networks: their model folder, what they are shown, and running them."""

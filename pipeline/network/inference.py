@@ -1,4 +1,4 @@
-"""Run a model's network: once on the whole view, and once on the crop around the final border."""
+"""Run a model's networks: one on the whole view, and one on the crop around the final border."""
 
 import os
 import threading
@@ -13,13 +13,14 @@ import numpy as np
 from pipeline.arrays import Array, Image, Mask
 from pipeline.errors import ModelError
 from pipeline.network.inputs import Crop, whole_view
-from pipeline.network.model import NETWORK, Model
+from pipeline.network.model import NETWORKS, PATTERN_NETWORK, VIEW_NETWORK, Model
 from pipeline.regions import solid
 
-INPUTS, OUTPUTS = ["image", "focus"], ["mask", "pattern", "gates"]
+INPUTS = {VIEW_NETWORK: ["image"], PATTERN_NETWORK: ["image", "focus"]}
+OUTPUTS = {VIEW_NETWORK: ["mask", "gates"], PATTERN_NETWORK: ["pattern"]}
 
-_loading = threading.Lock()
-_threads = 1  # of each pass; bulk work has images side by side instead
+_loading = {network: threading.Lock() for network in NETWORKS}
+_threads = 1  # of each network; bulk work has images side by side instead
 
 
 @dataclass(frozen=True)
@@ -39,31 +40,39 @@ class Reading:
 def read_view(model: Model, image: Image, field: Mask) -> Reading:
     """Find the border in a hair-free image at the working size, and judge what it shows."""
     view = whole_view(image, field, model.view_pixels)
-    logits, _, gates = _run(model, view[None], np.zeros((1, *view.shape[:2]), np.uint8))
+    logits, gates = _run(model, VIEW_NETWORK, view)
     inside = cv2.resize(logits[0, 0], field.shape[::-1]) > 0
     return Reading(solid(inside & field), float(gates[0, 0]), float(gates[0, 1:].min()))
 
 
 def read_pattern(model: Model, crop: Crop) -> Array:
     """The pattern of the lesion in a crop, as `model.pattern_length` bytes."""
-    _, patterns, _ = _run(model, crop.image[None], crop.focus[None])
+    [patterns] = _run(model, PATTERN_NETWORK, crop.image, crop.focus)
     return quantise(patterns[0])
 
 
 def use_threads(count: int) -> None:
-    """Spread each later pass over so many threads. Its outputs are the same for any number."""
+    """Spread each later reading over so many threads. Its outputs are the same for any number."""
     global _threads
-    with _loading:
+    with _loading[VIEW_NETWORK], _loading[PATTERN_NETWORK]:
         _threads = count
         _session.cache_clear()
 
 
+def try_out(model: Model) -> None:
+    """Run both networks on a blank picture, so that one that does not work fails now."""
+    blank = np.zeros((model.crop_side, model.crop_side, 3), np.uint8)
+    read_view(model, blank, np.ones(blank.shape[:2], bool))
+    read_pattern(model, Crop(blank, blank[..., 0].copy()))
+
+
 def load_ahead(model: Model) -> None:
-    """Load the network on another core, while this one loads the kernels."""
+    """Load the networks on another core, while this one loads the kernels."""
 
     def load() -> None:
-        with _loading, suppress(ModelError):  # the first reading meets it again
-            _session(model)
+        for network in NETWORKS:
+            with _loading[network], suppress(ModelError):  # the first reading meets it again
+                _session(model, network)
 
     threading.Thread(target=load).start()
 
@@ -74,31 +83,32 @@ def quantise(pattern: Array) -> Array:
     return levels
 
 
-def _run(model: Model, images: Array, focus: Array) -> list[Array]:
-    with _loading:
-        session = _session(model)
-    outputs: list[Array] = session.run(None, dict(zip(INPUTS, (images, focus), strict=True)))
+def _run(model: Model, network: str, *pictures: Array) -> list[Array]:
+    with _loading[network]:
+        session = _session(model, network)
+    batches = {name: each[None] for name, each in zip(INPUTS[network], pictures, strict=True)}
+    outputs: list[Array] = session.run(None, batches)
     return outputs
 
 
-@lru_cache(maxsize=1)
-def _session(model: Model) -> Any:
+@lru_cache(maxsize=len(NETWORKS))
+def _session(model: Model, network: str) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import; nothing may leave the device
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = _threads
-    options.add_session_config_entry(
-        "session.intra_op.allow_spinning", "0"
-    )  # others need the cores
+    # An idle thread must sleep, as the rest of a press needs its core.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    path = model.folder / network
     try:
-        path, providers = model.folder / NETWORK, ["CPUExecutionProvider"]
-        session = onnxruntime.InferenceSession(path, options, providers=providers)
+        session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # its errors share no narrower base
-        raise ModelError(f"the network in {model.folder} cannot be loaded: {error}") from error
+        raise ModelError(f"{path} cannot be loaded: {error}") from error
     outputs = session.get_outputs()
     names = [each.name for each in (*session.get_inputs(), *outputs)]
-    if names != INPUTS + OUTPUTS or outputs[1].shape[-1] != model.pattern_length:
-        raise ModelError(f"the network in {model.folder} has other inputs or outputs than its card")
+    other_length = network == PATTERN_NETWORK and outputs[0].shape[-1] != model.pattern_length
+    if other_length or names != INPUTS[network] + OUTPUTS[network]:
+        raise ModelError(f"{path} has other inputs or outputs than its card")
     return session

@@ -1,6 +1,6 @@
-"""What the network is shown, in training and at the bedside alike.
+"""What the networks are shown, in training and at the bedside alike.
 
-It is shown two pictures: the whole view, in which it finds the border, and then a square crop
+One is shown the whole view, in which it finds the border. The other is then shown a square crop
 around that border, from which it takes the pattern.
 """
 

@@ -1,4 +1,4 @@
-"""A model folder: `network.onnx`, and `model.json`, which says what it was made from.
+"""A model folder: two networks, and `model.json`, which says what they were made from.
 
 Reading one loads none of the pipeline's libraries.
 """
@@ -13,8 +13,9 @@ from pipeline.errors import ModelError
 from pipeline.names import SIGNATURE_VERSION
 
 SHIPPED_MODEL = Path(__file__).with_name("shipped_model")
-NETWORK, CARD = "network.onnx", "model.json"
-FORMAT = 2
+CARD = "model.json"
+VIEW_NETWORK, PATTERN_NETWORK = NETWORKS = "view.onnx", "pattern.onnx"
+FORMAT = 3
 PATTERN_SPREAD = 300  # every model's median distance between two lesions, so weights carry over
 # A small atlas has nothing close to most lesions, so familiarity is calibrated at several sizes.
 ATLAS_SIZES = (1, 3, 10, 30, 100, 300, 1000)
@@ -24,9 +25,9 @@ _SIZES = ("view_pixels", "crop_side", "pattern_length")
 
 @dataclass(frozen=True)
 class Model:
-    """A trained network, and what its card says of it."""
+    """A pair of trained networks, and what their card says of them."""
 
-    digest: str  # of the network and its sizes, which together decide every signature
+    digest: str  # of the networks and their sizes, which together decide every signature
     folder: Path = field(compare=False)
     view_pixels: int = field(compare=False)  # the area at which it is shown a whole view
     crop_side: int = field(compare=False)  # pixels
@@ -50,14 +51,23 @@ def signature_version(model: Model | None) -> str:
 
 
 def load_model(folder: Path = SHIPPED_MODEL) -> Model:
-    """Read a model folder, and check its network against its card."""
+    """Read a model folder, and check its networks against its card."""
     try:
-        return _read(folder, *((folder / name).stat().st_mtime_ns for name in (NETWORK, CARD)))
+        return _read(folder, *(file.stat().st_mtime_ns for file in sorted(folder.iterdir())))
     except OSError as error:
         cause = f"cannot read the model's {error.filename}: {error.strerror}"
         raise ModelError(f"{cause}; 'lesionary model' sets another") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ModelError(f"{folder / CARD} is not a model's card ({error!r})") from error
+
+
+def network_digests(folder: Path) -> dict[str, str]:
+    """The SHA-256 of each network in a model folder, by its file's name."""
+    digests = {}
+    for network in NETWORKS:
+        with (folder / network).open("rb") as file:
+            digests[network] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
 
 
 @lru_cache(maxsize=2)
@@ -70,15 +80,15 @@ def _read(folder: Path, *_stamps: int) -> Model:
         )
     if card["format"] != FORMAT:
         raise ModelError(f"the model in {folder} has format {card['format']}, not {FORMAT}")
-    with (folder / NETWORK).open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    if digest != card["sha256"]:
-        raise ModelError(f"{folder / NETWORK} is damaged, or is not the network of its card")
+    digests = network_digests(folder)
+    for network, digest in digests.items():
+        if digest != card["sha256"][network]:
+            raise ModelError(f"{folder / network} is damaged, or is not the network of its card")
     limits = [float(x) for x, _ in zip(card["familiar_within"], ATLAS_SIZES, strict=True)]
     view_pixels, crop_side, length = (int(card[name]) for name in _SIZES)
     if min(view_pixels, crop_side, length) <= 0 or crop_side % STRIDE or length % 2:
         raise ValueError(f"{', '.join(_SIZES)} are not usable sizes")
-    name = fingerprint(f"{digest} {view_pixels} {crop_side} {length}")
+    name = fingerprint(f"{' '.join(digests.values())} {view_pixels} {crop_side} {length}")
     return Model(
         name,
         folder,

@@ -16,18 +16,20 @@ from scripts.train.examples import Example
 Shown = tuple[Image, Array]  # a picture for the network, and its lesion's mask from 0 to 255
 
 
+def gentle_crop(example: Example, side: int, chance: Generator) -> Shown:
+    """The crop around a slightly different border, with all its detail and nearly its colours."""
+    mask, size = example.mask(), (side, side)
+    move = _loose_crop(mask, side, chance)
+    image = warp(example.image, move, size, SKIN)
+    return _tint(image, chance, strength=0.6), cv2.warpAffine(mask, move, size)
+
+
 def another_crop(
     example: Example, side: int, chance: Generator, neighbour: Example | None = None
 ) -> Shown:
-    """The crop around a slightly different border, perhaps with another lesion beside it."""
+    """The same through another camera and clutter, perhaps with another lesion beside it."""
     mask = example.mask()
-    square = square_around(mask)
-    x, y = chance.normal((square.x, square.y), 0.03 * square.side)
-    loose = Square(x, y, square.side * np.exp(chance.normal(0, 0.12)), chance.uniform(0, 2 * np.pi))
-    size = (side, side)
-    image, mask = _moved(
-        example.image, mask, _distorted(loose.onto(side), size, chance), size, chance
-    )
+    image, mask = _moved(example.image, mask, _loose_crop(mask, side, chance), (side, side), chance)
     if neighbour:
         image = _beside(image, mask, neighbour, chance)
     return _photographed(image, mask, chance), mask
@@ -53,6 +55,14 @@ def another_view(example: Example, size: tuple[int, int], chance: Generator) -> 
         image[surround] = SKIN if chance.random() < 0.6 else chance.integers(0, 30)
         mask[surround] = 0
     return _photographed(image, mask, chance), mask
+
+
+def _loose_crop(mask: Array, side: int, chance: Generator) -> Array:
+    """The move onto a crop that is turned at random, and a little off in place and size."""
+    square = square_around(mask)
+    x, y = chance.normal((square.x, square.y), 0.03 * square.side)
+    loose = Square(x, y, square.side * np.exp(chance.normal(0, 0.12)), chance.uniform(0, 2 * np.pi))
+    return _distorted(loose.onto(side), (side, side), chance)
 
 
 def _distorted(move: Array, size: tuple[int, int], chance: Generator) -> Array:
@@ -108,12 +118,12 @@ def _lens(image: Image, chance: Generator) -> Image:
     return image
 
 
-def _tint(image: Image, chance: Generator) -> Image:
+def _tint(image: Image, chance: Generator, strength: float = 1.0) -> Image:
     """What balancing leaves: another camera's contrast, saturation and hue, and errors in level."""
-    gammas = np.exp(chance.normal(0, 0.16) + chance.normal(0, 0.04, 3))
-    levels = np.array(SKIN) * np.exp(chance.normal(0, 0.04) + chance.normal(0, 0.015, 3))
+    gammas = np.exp(strength * (chance.normal(0, 0.16) + chance.normal(0, 0.04, 3)))
+    levels = np.exp(strength * (chance.normal(0, 0.04) + chance.normal(0, 0.015, 3))) * SKIN
     curves = levels * (np.arange(256)[:, None] / np.array(SKIN)) ** gammas
     image = cv2.LUT(image, np.rint(curves).clip(0, 255).astype(np.uint8)[:, None])
-    saturation = np.exp(chance.normal(0, 0.18))
-    mix = saturation * np.eye(3) + (1 - saturation) / 3 + chance.normal(0, 0.03, (3, 3))
+    saturation = np.exp(strength * chance.normal(0, 0.18))
+    mix = saturation * np.eye(3) + (1 - saturation) / 3 + strength * chance.normal(0, 0.03, (3, 3))
     return cv2.transform(image, mix * (np.array(SKIN) / (mix @ SKIN))[:, None])

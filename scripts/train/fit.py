@@ -3,7 +3,6 @@
 import math
 import time
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,44 +13,21 @@ from torch import Tensor
 from torch.nn import functional
 
 from pipeline.arrays import Array
-from scripts.train.augment import Shown, another_crop, another_view
+from scripts.train.augment import Shown, another_crop, another_view, gentle_crop
 from scripts.train.clutter import with_tangle_removed
+from scripts.train.courses import Course, Phase
 from scripts.train.examples import Example
 from scripts.train.labels import Labels
 from scripts.train.losses import border_loss, diagnosis_loss, likeness_loss
 from scripts.train.model import MASK_CELL, Network
 from scripts.train.own_borders import find_borders
 
-CROP_SIDE, VIEW_SIZE = 224, (224, 160)  # pixels, in the last epochs and in the product
-VIEW_PIXELS = math.prod(VIEW_SIZE)
 _PAIRS = 16  # lesions in a step, each seen twice
 _RATE = 6e-4
-_WHOLE_VIEWS = 0.28  # the share of steps that show whole views and not crops
 _OTHER_PHOTOGRAPH = 0.3  # how often a lesion's second picture comes from another of its images
 _NEIGHBOUR = 0.08  # how often a crop has another lesion at its edge
-# A network that learns its cases by heart files every one among its own kind, and a hard melanoma
-# then has only nevi to meet. So this much of each target is what it thought of the case before.
-_OPINION = 0.4
 _BORDER_IN_VIEW, _BORDER_IN_CROP, _LIKENESS = 3.0, 0.7, 0.4  # beside the diagnosis's loss
-
-
-@dataclass(frozen=True)
-class Phase:
-    """A part of the run. Small pictures come first, as they train faster."""
-
-    until: float  # as a share of the run
-    crop_side: int
-    view_size: tuple[int, int]
-    trust_in_own_borders: float  # as targets, beside the given ones
-    tangles: float = 0.0  # the share of pictures that are crossed by a thick tangle of hair
-
-
-PHASES = (
-    Phase(0.4, 160, (160, 128), 0.0),
-    Phase(0.65, 192, (192, 160), 0.4),
-    Phase(0.8, 192, (192, 160), 0.4, tangles=0.16),
-    Phase(1.0, CROP_SIDE, VIEW_SIZE, 0.4, tangles=0.16),
-)
+_LEAST_DOUBT = 0.2  # so that a case that the network is sure of is still drawn
 
 
 class Run:
@@ -59,22 +35,19 @@ class Run:
 
     def __init__(
         self,
+        course: Course,
         examples: list[Example],
         epochs: int,
         seed: int,
         start: dict[str, Tensor] | None = None,
     ) -> None:
-        """`start` holds the weights of an earlier round. Without it, the backbone's are used."""
         torch.manual_seed(seed)
-        self.examples, self.epochs, self.seed = examples, epochs, seed
+        self.course, self.examples, self.epochs, self.seed = course, examples, epochs, seed
         self.labels = Labels([example.case for example in examples])
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.network, self.average = (Network(len(self.labels.classes)) for _ in range(2))
+        self.network, self.average = (Network(len(self.labels.classes), start) for _ in range(2))
         self._is_fresh = start is None
         for each in self.network, self.average:
-            own = each.state_dict()  # an earlier round may have had other diagnoses
-            fitting = {k: x for k, x in (start or {}).items() if x.shape == own[k].shape}
-            each.load_state_dict(own | fitting)
             each.to(self.device, memory_format=torch.channels_last)
         self.average.eval().requires_grad_(False)
         self.optimiser = _optimiser(self.network)
@@ -124,18 +97,21 @@ class Run:
             example.border = border.numpy()
 
     def _phase(self, epoch: int) -> Phase:
-        return next(phase for phase in PHASES if (epoch + 1) / self.epochs <= phase.until)
+        done = (epoch + 1) / self.epochs
+        return next(phase for phase in self.course.phases if done <= phase.until)
 
     def _train_epoch(self) -> Tensor:
         """Show as many pictures as there are examples, and return the mean of each loss."""
         torch.manual_seed(self.seed * 1000 + self.epoch)
         chance, phase = np.random.default_rng([self.seed, self.epoch]), self._phase(self.epoch)
-        odds, whole_views = self.labels.odds, _WHOLE_VIEWS
+        odds, whole_views = self.labels.odds, self.course.whole_views
         is_larger = phase.view_size != self._phase(self.epoch - 1).view_size
         first_to_find_borders = 1 if self._is_fresh else 0
+        if self.course.favours_doubt:
+            odds = odds * (_LEAST_DOUBT + self._doubts())
         if self.epoch < first_to_find_borders:  # so only the examples with a border can be cropped
             odds, whole_views = odds * [example.is_given for example in self.examples], 0.6
-        elif self.epoch == first_to_find_borders or is_larger:
+        elif self.course.teaches_borders and (self.epoch == first_to_find_borders or is_larger):
             find_borders(self.average, self.examples, math.prod(phase.view_size))
         totals = torch.zeros(3)
         batches = chance.choice(len(odds), (self.steps, _PAIRS), p=odds / odds.sum())
@@ -144,6 +120,12 @@ class Run:
             self._descend(losses.sum(), step)
             totals += losses.detach().cpu() / self.steps
         return totals
+
+    def _doubts(self) -> Array:
+        """For each example, the chance that two draws from the network's opinion would differ."""
+        opinions = functional.normalize(self.opinions, p=1)
+        doubts = torch.where(opinions.any(1), 1 - opinions.square().sum(1), 0.5)
+        return doubts.double().numpy()
 
     def _descend(self, loss: Tensor, step: int) -> None:
         """Take one step down the loss, and move the running average towards the new weights."""
@@ -161,13 +143,13 @@ class Run:
 
     def _losses(self, rows: Array, phase: Phase, whole: bool, chance: Generator) -> Tensor:
         """The diagnosis, border and likeness losses on two pictures of each of these examples."""
-        batch = [self.examples[row] for row in rows]
-        for example in batch[:_PAIRS]:
-            same = self._photographs[example.case.lesion]
-            other = same[chance.integers(len(same))]
-            usable = len(other.border) > 0 and chance.random() < _OTHER_PHOTOGRAPH
-            batch.append(other if usable else example)
-        shown = [self._show(example, phase, whole, chance) for example in batch]
+        firsts = [self.examples[row] for row in rows]
+        seconds = [self._twin(example, chance) for example in firsts]
+        if self.course.first_is_gentle:
+            shown = [gentle_crop(example, phase.crop_side, chance) for example in firsts]
+        else:
+            shown = [self._show(example, phase, whole, chance) for example in firsts]
+        shown += [self._show(example, phase, whole, chance) for example in seconds]
         images, masks = (
             torch.from_numpy(np.stack(part)).to(self.device) for part in zip(*shown, strict=True)
         )
@@ -176,12 +158,14 @@ class Run:
         halved = self.device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
         with torch.autocast(self.device.type, torch.bfloat16, enabled=halved):
             maps = self.network.maps(images)
-            logits, features = self.network.mask_logits(maps), self.network.features(maps, masks)
+            features = self.network.features(maps, masks)
+            logits = self.network.mask_logits(maps) if self.course.teaches_borders else None
         scores = self.network.classify(features)
         scores = scores + self.labels.clinic_bias[rows].repeat(2, 1).to(self.device)
-        own = phase.trust_in_own_borders
-        trust = torch.tensor([1.0 if e.is_given else own * (len(e.border) > 0) for e in batch])
-        border = border_loss(logits, masks, trust.to(self.device))
+        border = scores.new_zeros(())
+        if logits is not None:
+            trust = torch.tensor([_trust(example, phase) for example in firsts + seconds])
+            border = border_loss(logits, masks, trust.to(self.device))
         return torch.stack(
             [
                 diagnosis_loss(scores, self._targets(rows, scores.detach().cpu()).to(self.device)),
@@ -189,6 +173,13 @@ class Run:
                 likeness_loss(self.network.project(features)) * _LIKENESS,
             ]
         )
+
+    def _twin(self, example: Example, chance: Generator) -> Example:
+        """The example again, or now and then another photograph of its lesion."""
+        same = self._photographs[example.case.lesion]
+        other = same[chance.integers(len(same))]
+        usable = len(other.border) > 0 and chance.random() < _OTHER_PHOTOGRAPH
+        return other if usable else example
 
     def _show(self, example: Example, phase: Phase, whole: bool, chance: Generator) -> Shown:
         if phase.tangles and chance.random() < phase.tangles:
@@ -205,7 +196,14 @@ class Run:
         labels = functional.normalize((opinion + 1e-6) * self.labels.allowed[rows], p=1)
         earlier = functional.normalize(self.opinions[rows] + 1e-3 * labels, p=1)
         self.opinions[rows] += opinion * self.epoch  # later opinions count for more
-        return torch.lerp(labels, earlier, _OPINION if self.epoch >= 3 else 0.0)
+        return torch.lerp(labels, earlier, self.course.opinion if self.epoch >= 3 else 0.0)
+
+
+def _trust(example: Example, phase: Phase) -> float:
+    """What an example's border counts for as a target."""
+    if example.is_given:
+        return 1.0
+    return phase.trust_in_own_borders if len(example.border) else 0.0
 
 
 def _optimiser(network: Network) -> torch.optim.Optimizer:

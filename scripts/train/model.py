@@ -1,4 +1,4 @@
-"""One backbone, whose features give the border and, pooled under a mask, the pattern."""
+"""The shape of both networks: a backbone whose features give a border, or a pattern."""
 
 import timm
 import torch
@@ -13,9 +13,10 @@ _MEAN, _SPREAD = (124.0, 116.0, 104.0), (58.4, 57.1, 57.4)  # as in the backbone
 
 
 class Network(nn.Module):
-    """The part of the model that is trained by gradient descent."""
+    """The part of a network that is trained by gradient descent."""
 
-    def __init__(self, classes: int) -> None:
+    def __init__(self, classes: int, start: dict[str, Tensor] | None = None) -> None:
+        """`start` holds the weights of an earlier run. Without it, the backbone's are used."""
         super().__init__()
         backbone = _backbone()
         self.stem, self.stages = backbone.stem, backbone.stages
@@ -33,6 +34,9 @@ class Network(nn.Module):
         for name, parameter in self.named_parameters():
             early = name.startswith(("stem", "stages.0"))
             parameter.requires_grad = not early and "conv_dw" not in name
+        own = self.state_dict()  # an earlier run may have had other diagnoses
+        fitting = {name: x for name, x in (start or {}).items() if x.shape == own[name].shape}
+        self.load_state_dict(own | fitting)
 
     def decoder(self) -> nn.Module:
         """The layers that only the border depends on."""

@@ -6,19 +6,20 @@ from pathlib import Path
 
 import click
 
-from pipeline.network.model import CARD, NETWORK, SHIPPED_MODEL
+from pipeline.network.model import CARD, NETWORKS, SHIPPED_MODEL
 from scripts import datasets
 from scripts.train import command
 from store.db.database import Store
 
-EPOCHS = (16,)  # of each round. A round starts from the model of the one before.
+# The epochs of the view network and of the pattern network. Each round starts from the last.
+ROUNDS = ((16, 0), (0, 17))
 _PHOTOGRAPHS = ("lomiri-wallpapers-16.04", "mate-backgrounds", "opencv-doc")  # Debian's packages
 
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--done", type=click.IntRange(0, len(EPOCHS)), default=0, help="Rounds to skip.")
+@click.option("--done", type=click.IntRange(0, len(ROUNDS)), default=0, help="Rounds to skip.")
 def main(data: Path, work: Path, done: int) -> None:
     """Train on the collections in DATA, keeping the work in WORK, and replace the shipped model.
 
@@ -28,15 +29,16 @@ def main(data: Path, work: Path, done: int) -> None:
         datasets.stock(store, data, with_masks=True)
     _unpack_photographs(work / "photographs")
     model = SHIPPED_MODEL if done else None
-    for number, epochs in enumerate(EPOCHS[done:], done):
+    for number, (view_epochs, epochs) in enumerate(ROUNDS[done:], done):
         out = work / f"round-{number + 1}"
-        arguments = [work / "data", out, "--epochs", epochs, "--seed", number]
+        arguments = [work / "data", out, "--seed", number]
+        arguments += ["--view-epochs", view_epochs, "--epochs", epochs]
         arguments += ["--close-ups", data / "close-ups", "--photographs", work / "photographs"]
         arguments += ["--start-from", model] if model else []
         command.main([str(each) for each in arguments], standalone_mode=False)
         model = out
     if model and model != SHIPPED_MODEL:
-        for name in NETWORK, CARD:
+        for name in *NETWORKS, CARD:
             shutil.copyfile(model / name, SHIPPED_MODEL / name)
 
 

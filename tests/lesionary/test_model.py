@@ -1,4 +1,3 @@
-import hashlib
 import json
 import shutil
 import subprocess
@@ -8,7 +7,14 @@ import numpy as np
 import pytest
 
 from device.simulator import simulate
-from pipeline.network.model import CARD, NETWORK, SHIPPED_MODEL, fingerprint
+from pipeline.network.model import (
+    CARD,
+    PATTERN_NETWORK,
+    SHIPPED_MODEL,
+    VIEW_NETWORK,
+    fingerprint,
+    network_digests,
+)
 from store.db import cases
 from tests.samples import MODEL, as_file, make_collection, photograph, run_import
 
@@ -21,16 +27,16 @@ def query(tmp_path):
 
 def other_model(folder, network=None, **card):
     """The shipped model under another hash: ONNX lets a field be given twice."""
-    folder.mkdir()
-    network = network or (SHIPPED_MODEL / NETWORK).read_bytes() + b"\x32\x01x"
-    (folder / NETWORK).write_bytes(network)
-    card = {"sha256": hashlib.sha256(network).hexdigest()} | card
+    shutil.copytree(SHIPPED_MODEL, folder)
+    network = network or (folder / PATTERN_NETWORK).read_bytes() + b"\x32\x01x"
+    (folder / PATTERN_NETWORK).write_bytes(network)
+    card = {"sha256": network_digests(folder)} | card
     (folder / CARD).write_text(json.dumps(json.loads((SHIPPED_MODEL / CARD).read_text()) | card))
     return folder
 
 
 def test_the_shipped_model_is_small_and_credited():
-    assert sum(file.stat().st_size for file in SHIPPED_MODEL.iterdir()) < 25e6
+    assert sum(file.stat().st_size for file in SHIPPED_MODEL.iterdir()) < 40e6
     assert any(
         "CC-BY-NC" in c for c in json.loads((SHIPPED_MODEL / CARD).read_text())["images_by_credit"]
     )
@@ -64,7 +70,7 @@ def test_another_model_gets_signatures_of_its_own_and_its_training_never_asks(
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"sha256": "0"}, "damaged"),
+        ({"sha256": {VIEW_NETWORK: "0"}}, "damaged"),
         ({"format": 99}, "format 99"),
         ({"format": 1}, "Train it again, or run 'lesionary model shipped'"),
         ({"crop_side": 100}, "not a model's card"),
@@ -83,7 +89,7 @@ def test_a_model_that_has_gone_is_named_and_can_be_replaced(run, store, tmp_path
     run_import(store, make_collection(tmp_path / "set", [0]))
     run(store, "model", other_model(tmp_path / "ours"))
     shutil.rmtree(tmp_path / "ours")
-    assert "ours/network.onnx" in run(store, "search", query).stderr
+    assert "ours: No such file" in run(store, "search", query).stderr
     run(store, "model", "shipped")
     assert run(store, "search", query).exit_code == 0
 
@@ -95,6 +101,7 @@ def test_a_data_folder_whose_model_an_earlier_release_made_says_what_to_do(
     run(store, "model", other_model(tmp_path / "ours"))
     card = json.loads((tmp_path / "ours" / CARD).read_text())
     (tmp_path / "ours" / CARD).write_text(json.dumps(card | {"format": 1}))
+    (tmp_path / "ours" / VIEW_NETWORK).rename(tmp_path / "ours" / "network.onnx")
     assert "made for Lesionary 0.3.0" in run(store, "search", query).stderr
     assert run(store, "model", "shipped").exit_code == 0
     assert run(store, "search", query).exit_code == 0

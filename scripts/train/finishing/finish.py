@@ -12,25 +12,29 @@ from pipeline.network.inputs import SKIN, Crop, square_around, warp
 from pipeline.network.model import PATTERN_SPREAD
 from pipeline.rank import familiarity
 from scripts.train.augment import Shown, another_crop
+from scripts.train.courses import CROP_SIDE
 from scripts.train.examples import Example
 from scripts.train.finishing.gates import Strangers, fit_gates
-from scripts.train.finishing.heads import Finished, Pattern, lesion_features
+from scripts.train.finishing.heads import FinishedPattern, FinishedView, Pattern, lesion_features
 from scripts.train.finishing.polish import polish_borders
-from scripts.train.fit import CROP_SIDE, VIEW_PIXELS
 from scripts.train.model import Network
-from scripts.train.own_borders import find_borders
 
 _MOST = 2000  # lesions; plenty for a linear layer
 
 
-def finish(
+def finish_view(
     network: Network, trained: list[Example], held_out: list[Example], strangers: Strangers
-) -> tuple[Finished, list[float]]:
-    """Return the network as the product runs it, and the limits of familiarity for its patterns."""
-    network.eval().requires_grad_(False)
+) -> FinishedView:
+    """Return the view network as the product runs it."""
     polish_borders(network, trained)
+    return FinishedView(network, fit_gates(network, trained, held_out[:_MOST], strangers)).eval()
+
+
+def finish_pattern(
+    network: Network, trained: list[Example], held_out: list[Example]
+) -> tuple[FinishedPattern, list[float]]:
+    """Return the pattern network as the product runs it, and the limits of familiarity for it."""
     chance, some, held_out = np.random.default_rng(0), trained[:_MOST], held_out[:_MOST]
-    find_borders(network, held_out, VIEW_PIXELS)
     plain = _features(network, map(_plain, some))
     again = _features(network, (another_crop(example, CROP_SIDE, chance) for example in some))
     pattern = Pattern(network.classify, plain, again)
@@ -41,9 +45,7 @@ def finish(
     patterns = quantise(pattern(unseen).numpy())
     distances = cdist(patterns, patterns)[~np.eye(len(patterns), dtype=bool)]
     limits = familiarity.calibrate(distances.reshape(len(patterns), -1))
-    return Finished(
-        network, pattern, fit_gates(network, trained, held_out, strangers)
-    ).eval(), limits
+    return FinishedPattern(network, pattern).eval(), limits
 
 
 def _plain(example: Example) -> Shown:
@@ -55,4 +57,4 @@ def _plain(example: Example) -> Shown:
 
 def _features(network: Network, crops: Iterable[Shown]) -> Tensor:
     batches = ([torch.from_numpy(part[None]) for part in crop] for crop in crops)
-    return torch.cat([lesion_features(network, network.maps(x), focus) for x, focus in batches])
+    return torch.cat([lesion_features(network, x, focus) for x, focus in batches])

@@ -17,10 +17,10 @@ from torch import Tensor, nn
 from pipeline.arrays import Array, Image
 from pipeline.network.inputs import whole_view
 from scripts.train.augment import another_view
+from scripts.train.courses import VIEW_PIXELS, VIEW_SIZE
 from scripts.train.examples import Example
 from scripts.train.finishing import negatives
 from scripts.train.finishing.heads import view_features
-from scripts.train.fit import VIEW_PIXELS, VIEW_SIZE
 from scripts.train.model import Network
 
 _MOST = 2400  # lesions; plenty for linear layers

@@ -40,9 +40,10 @@ class Pattern(nn.Module):
         return pattern
 
 
-def lesion_features(network: Network, maps: list[Tensor], focus: Tensor) -> Tensor:
+def lesion_features(network: Network, images: Tensor, focus: Tensor) -> Tensor:
     """What the pattern is made from, given the lesion's (n, height, width) mask from 0 to 255."""
-    return network.features(maps, functional.avg_pool2d(focus[:, None].float() / 255, MASK_CELL))
+    mask = functional.avg_pool2d(focus[:, None].float() / 255, MASK_CELL)
+    return network.features(network.maps(images), mask)
 
 
 def view_features(network: Network, maps: list[Tensor], logits: Tensor) -> Tensor:
@@ -51,16 +52,27 @@ def view_features(network: Network, maps: list[Tensor], logits: Tensor) -> Tenso
     return torch.cat([*everywhere, network.features(maps, logits.sigmoid())], 1)
 
 
-class Finished(nn.Module):
-    """The network as the product runs it."""
+class FinishedView(nn.Module):
+    """The view network as the product runs it: a picture's mask, and its score at each gate."""
 
-    def __init__(self, network: Network, pattern: Pattern, gates: Sequence[nn.Module]) -> None:
+    def __init__(self, network: Network, gates: Sequence[nn.Module]) -> None:
         super().__init__()
-        self.network, self.pattern, self.gates = network, pattern, nn.ModuleList(gates)
+        self.network, self.gates = network, nn.ModuleList(gates)
 
-    def forward(self, images: Tensor, focus: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         maps = self.network.maps(images)
         logits = self.network.mask_logits(maps)
-        pattern = self.pattern(lesion_features(self.network, maps, focus))
         seen = view_features(self.network, maps, logits)
-        return logits, pattern, torch.cat([gate(seen) for gate in self.gates], 1)
+        return logits, torch.cat([gate(seen) for gate in self.gates], 1)
+
+
+class FinishedPattern(nn.Module):
+    """The pattern network as the product runs it."""
+
+    def __init__(self, network: Network, pattern: Pattern) -> None:
+        super().__init__()
+        self.network, self.pattern = network, pattern
+
+    def forward(self, images: Tensor, focus: Tensor) -> Tensor:
+        pattern: Tensor = self.pattern(lesion_features(self.network, images, focus))
+        return pattern

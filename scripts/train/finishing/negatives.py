@@ -12,8 +12,8 @@ from pipeline.arrays import Image, as_bytes
 from pipeline.clean.field import WORKING_SIDE, find_view
 from pipeline.codec import decode, read_file
 from pipeline.network.inputs import SKIN, whole_view
+from scripts.train.courses import VIEW_PIXELS
 from scripts.train.examples import Example
-from scripts.train.fit import VIEW_PIXELS
 
 _SIZE = (320, 240)
 

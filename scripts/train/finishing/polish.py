@@ -12,8 +12,8 @@ from torch.nn import functional
 
 from pipeline.regions import resize
 from scripts.train.augment import Shown, another_view
+from scripts.train.courses import VIEW_SIZE
 from scripts.train.examples import Example
-from scripts.train.fit import VIEW_SIZE
 from scripts.train.losses import border_loss
 from scripts.train.model import MASK_CELL, Network
 
