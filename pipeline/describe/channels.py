@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.arrays import Array
 from pipeline.describe.descriptors import HISTOGRAM_LENGTH, Shape, colour_histogram
-from pipeline.describe.packs import Diagrams, Numbers, Pack, Summaries, Vectors
+from pipeline.describe.packs import Diagrams, Numbers, Pack, Patterns, Summaries, Vectors
 from pipeline.describe.pigment import BLUENESS, LIGHT, RED, YELLOW, Pigment
 from pipeline.describe.segmented import Segmented
 from pipeline.text import Text
@@ -130,7 +130,7 @@ CHANNELS = (
     _variegation("light_variegation", Text("Variety of lightness"), LIGHT),
     _variegation("red_variegation", Text("Variety of red"), RED),
     _variegation("yellow_variegation", Text("Variety of yellow"), YELLOW),
-    Channel("pattern", Text("Pattern"), "pattern", Vectors, _pattern, learned=True),
+    Channel("pattern", Text("Pattern"), "pattern", Patterns, _pattern, learned=True),
 )
 DESCRIPTORS = (*(field.name for field in fields(Shape)), "histogram")  # the thesis's nine
 LEARNED = tuple(channel.name for channel in CHANNELS if channel.learned)

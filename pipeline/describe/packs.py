@@ -13,6 +13,7 @@ from pipeline.kernel import kernel
 from pipeline.topology import bottleneck, summary
 
 _BOUND_POINTS = 12  # most persistent points in a diagram's bound
+_LEAN = 1 / 60  # for each unit of a pattern's last byte; chosen on fold 1
 
 
 class Pack(Protocol):
@@ -113,6 +114,37 @@ class Summaries:
 
     def distances(self, query: Array, rows: Array) -> Array:
         return _summary_gaps(query, self._numbers.take(rows, axis=1), np.empty(len(rows)))
+
+
+class Patterns(Vectors):
+    """Learned vectors, whose Euclidean distance is shortened for lesions that look like melanomas.
+
+    Most of an atlas is benign, so by likeness alone the few melanomas near a lesion are crowded
+    out of its ten. The last byte of a pattern says how far it leans that way; see docs/model.md.
+    """
+
+    @staticmethod
+    def tables(buffer: Array, starts: Array, stops: Array) -> list[Array]:
+        (vectors,) = Vectors.tables(buffer, starts, stops)
+        return [vectors, shortening(vectors)]
+
+    def __init__(self, buffer: Array, tables: list[Array]) -> None:
+        self._vectors, self._shortenings = tables
+
+    def bounds(self, query: Array) -> Array:
+        shortened: Array = super().bounds(query) * (self._shortenings * shortening(query))
+        return shortened
+
+    def distances(self, query: Array, rows: Array) -> Array:
+        both = self._shortenings[rows] * shortening(query)
+        shortened: Array = super().distances(query, rows) * both
+        return shortened
+
+
+def shortening(patterns: Array) -> Array:
+    """What each pattern multiplies its distances by: 1, or less if it leans."""
+    factors: Array = 1 / (1 + np.float32(_LEAN) * patterns[..., -1])
+    return factors
 
 
 def runs(buffer: Array, starts: Array, length: int) -> Array:

@@ -18,6 +18,7 @@ from pipeline.regions import solid
 
 INPUTS = {VIEW_NETWORK: ["image"], PATTERN_NETWORK: ["image", "focus"]}
 OUTPUTS = {VIEW_NETWORK: ["mask", "gates"], PATTERN_NETWORK: ["pattern"]}
+ZERO = 128  # the byte that stands for zero in a pattern
 
 _loading = {network: threading.Lock() for network in NETWORKS}
 _threads = 1  # of each network; bulk work has images side by side instead
@@ -78,8 +79,8 @@ def load_ahead(model: Model) -> None:
 
 
 def quantise(pattern: Array) -> Array:
-    """Round a pattern to bytes, with 128 for zero."""
-    levels: Array = np.rint(pattern + 128).clip(0, 255).astype(np.uint8)
+    """Round a pattern to bytes, with `ZERO` for zero."""
+    levels: Array = np.rint(pattern + ZERO).clip(0, 255).astype(np.uint8)
     return levels
 
 

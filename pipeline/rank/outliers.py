@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pipeline.arrays import Array
+from pipeline.describe.channels import LEARNED
+from pipeline.describe.packs import shortening
 from pipeline.describe.signature import descriptions
 from pipeline.rank.index import Index
 from pipeline.rank.weights import Weights
@@ -16,10 +18,17 @@ _NEAREST = 3
 def dissimilarities(signatures: Sequence[bytes], weights: Weights) -> Array:
     """Return the (n, n) distances among some lesions, with each channel's cheap lower bound.
 
-    The bound is the exact distance in all but the diagram channels, where it is near to it.
+    The bound is the exact distance in all but the diagram channels, where it is near to it. The
+    pattern's distance is not shortened here, or a melanoma would seem less odd than it is.
     """
-    index, factors = Index(signatures), weights.factors
-    return np.array([index.bounds(descriptions(each), factors).sum(axis=0) for each in signatures])
+    index, queries = Index(signatures), [descriptions(each) for each in signatures]
+    parts = np.array([index.bounds(query, weights.factors) for query in queries])
+    for place, name in enumerate(weights.factors):
+        if name in LEARNED:
+            own = shortening(np.array([query[name] for query in queries]))
+            parts[:, place] /= np.outer(own, own)
+    distances: Array = parts.sum(axis=1)
+    return distances
 
 
 def oddness(distances: Array) -> Array:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 import torch
-from scipy.spatial.distance import cdist
 from torch import Tensor
 
+from pipeline.describe.packs import Patterns, shortening
 from pipeline.network.inference import quantise
 from pipeline.network.inputs import SKIN, Crop, square_around, warp
 from pipeline.network.model import PATTERN_SPREAD
@@ -17,6 +17,7 @@ from scripts.train.examples import Example
 from scripts.train.finishing.gates import Strangers, fit_gates
 from scripts.train.finishing.heads import FinishedPattern, FinishedView, Pattern, lesion_features
 from scripts.train.finishing.polish import polish_borders
+from scripts.train.labels import Labels
 from scripts.train.model import Network
 
 _MOST = 2000  # lesions; plenty for a linear layer
@@ -37,14 +38,16 @@ def finish_pattern(
     chance, some, held_out = np.random.default_rng(0), trained[:_MOST], held_out[:_MOST]
     plain = _features(network, map(_plain, some))
     again = _features(network, (another_crop(example, CROP_SIDE, chance) for example in some))
-    pattern = Pattern(network.classify, plain, again)
+    classes = Labels([example.case for example in trained]).classes
+    pattern = Pattern(network.classify, classes, plain, again)
 
     one_of_each = {example.case.person: example for example in held_out}
     unseen = _features(network, map(_plain, one_of_each.values()))
-    pattern.mix *= PATTERN_SPREAD / float(torch.pdist(pattern(unseen)).median())
+    pattern.mix *= PATTERN_SPREAD / float(torch.pdist(pattern(unseen)[:, :-1]).median())
     patterns = quantise(pattern(unseen).numpy())
-    distances = cdist(patterns, patterns)[~np.eye(len(patterns), dtype=bool)]
-    limits = familiarity.calibrate(distances.reshape(len(patterns), -1))
+    pack = Patterns(patterns, [patterns, shortening(patterns)])
+    distances = [np.delete(pack.bounds(each), row) for row, each in enumerate(patterns)]
+    limits = familiarity.calibrate(np.array(distances))
     return FinishedPattern(network, pattern).eval(), limits
 
 
