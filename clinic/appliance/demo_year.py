@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 
 from clinic.appliance.demo import ACCOUNT, day_before, photograph, time_before
-from clinic.atlas.search import search
 from clinic.atlas.signatures import derive
 from clinic.atlas.weights import current
 from clinic.common.audit import CONSOLE, Action, Clinician, commit
+from clinic.neighbours.search import search
 from clinic.reports import letterhead
 from device.simulator import bare_skin, simulate
 from pipeline.codec import encode_jpeg

@@ -1,1 +1,1 @@
-"""Searching the atlas, tallying the neighbours, and keeping signatures up to date."""
+"""Keeping the atlas's signatures and weights up to date, browsing it, and analysing a capture."""

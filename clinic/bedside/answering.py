@@ -5,10 +5,10 @@ import logging
 import sqlite3
 
 from clinic.atlas.inspection import doubts_of
-from clinic.atlas.search import Answer, search
 from clinic.atlas.weights import current
 from clinic.bedside.display import Display
 from clinic.bedside.screen import Outcome, Question, Screen, Stage
+from clinic.neighbours.search import Answer, search
 from clinic.records import captures, patients
 from clinic.records.captures import Filed
 from pipeline.analysis import Analysis

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from clinic.atlas.browse import Shelf, case_of, shelf
-from clinic.atlas.compare import Comparison, compare
-from clinic.atlas.search import Answer, Neighbour, search
 from clinic.atlas.weights import current
 from clinic.bedside.answering import people_of
 from clinic.bedside.impressions import holds_back
 from clinic.bedside.station import Station
 from clinic.common.audit import Clinician
 from clinic.learning import judgements
+from clinic.neighbours.compare import Comparison, compare
+from clinic.neighbours.search import Answer, Neighbour, search
 from clinic.records import captures
 from clinic.records.captures import Filed
 from pipeline.errors import EmptyAtlasError, RecordError

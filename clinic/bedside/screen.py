@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from clinic.atlas.search import TEN, Answer
 from clinic.common.audit import Clinician
+from clinic.neighbours.search import TEN, Answer
 from clinic.records.captures import NOWHERE, Target
 from pipeline.names import GROUPS, Doubt, Fault
 from pipeline.rank.search import RANKED

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 from clinic.atlas.analysis_cache import Pictures
 from clinic.atlas.inspection import doubts_of
-from clinic.atlas.search import search
 from clinic.atlas.signatures import catch_up, derived_from, load_atlas
 from clinic.atlas.weights import current
 from clinic.bedside.answering import answer_for, record
@@ -16,6 +15,7 @@ from clinic.bedside.display import Display
 from clinic.bedside.following import Follower
 from clinic.bedside.screen import Outcome, Preparation, Screen, Stage
 from clinic.common.priority import urgent
+from clinic.neighbours.search import search
 from clinic.skin_check.grading import looks_misfiled
 from pipeline.errors import NotFoundError
 from store.atlas.atlas import Atlas

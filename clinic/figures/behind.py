@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass
 
-from clinic.atlas.search import Neighbour
 from clinic.common.audit import Action, Clinician, log_or_keep
 from clinic.figures.figure import Figure, Group
 from clinic.figures.figures import Figures
+from clinic.neighbours.search import Neighbour
 from clinic.records import lesions, patients
 from clinic.records.lesions import Brief, Chart
 from pipeline.errors import NotFoundError

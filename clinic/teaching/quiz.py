@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from clinic.atlas.browse import case_of
-from clinic.atlas.search import TEN
 from clinic.atlas.weights import current
 from clinic.bedside.answering import people_of
 from clinic.bedside.station import Station
 from clinic.common.audit import Clinician
+from clinic.neighbours.search import TEN
 from clinic.records.captures import NOWHERE
 from clinic.teaching import notes, progress
 from pipeline.arrays import Array

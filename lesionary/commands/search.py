@@ -23,8 +23,8 @@ from pipeline.errors import LesionaryError
 from store.folders import list_images, printable
 
 if TYPE_CHECKING:
-    from clinic.atlas.file_search import Found
-    from clinic.atlas.search import Neighbour
+    from clinic.neighbours.file_search import Found
+    from clinic.neighbours.search import Neighbour
 
 _MAX_ON_SHEET = 100
 
@@ -58,10 +58,10 @@ def search(
     # First, as CPython's stack grows in 16 kB chunks, and at the depth at which the rest would
     # import it, Numba's set-up maps and unmaps one thousands of times.
     import_module("numba")
-    from clinic.atlas.file_search import search_file, write_sheet
     from clinic.atlas.signatures import load_atlas
     from clinic.atlas.weights import current
     from clinic.common.bulk import in_parallel
+    from clinic.neighbours.file_search import search_file, write_sheet
     from pipeline.network.inference import load_ahead
 
     refused = False

@@ -11,11 +11,11 @@ from typing import Any
 
 from clinic.appliance.checks.self_test import sample_file, self_test
 from clinic.appliance.device_status import disk_room
-from clinic.atlas.search import search
 from clinic.atlas.signatures import load_atlas
 from clinic.atlas.weights import current
 from clinic.bedside.station import Station
 from clinic.common.status import days_of_disk
+from clinic.neighbours.search import search
 from clinic.records.alerts import DISK_DAYS
 from device import health, pedals
 from device.camera.auto_camera import AutoCamera

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinic.atlas.search import TEN, WEAK
+from clinic.neighbours.search import TEN, WEAK
 from pipeline.rank.search import RANKED, Match
 from pipeline.rank.weights import shipped
 from scripts.bench.harness.timing import report

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from clinic.atlas.search import search
 from clinic.common.bulk import each_in_parallel
+from clinic.neighbours.search import search
 from device.simulator import draw_hair
 from pipeline.analysis import analyse
 from pipeline.arrays import Image, Mask, as_bytes

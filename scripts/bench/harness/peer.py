@@ -10,7 +10,7 @@ import numpy as np
 import topp
 from gudhi.sklearn.cubical_persistence import CubicalPersistence
 
-from clinic.atlas.file_search import search_file
+from clinic.neighbours.file_search import search_file
 from pipeline.arrays import Array
 from pipeline.describe.signature import descriptions
 from pipeline.rank.weights import shipped

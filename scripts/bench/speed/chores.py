@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 import cv2
 
-from clinic.atlas.search import search
 from clinic.atlas.signatures import load_atlas
 from clinic.atlas.weights import current
 from clinic.common.bulk import each_in_parallel
+from clinic.neighbours.search import search
 from clinic.records import patients
 from clinic.records.diagnoses import diagnose
 from pipeline.describe.channels import select

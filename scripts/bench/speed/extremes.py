@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from clinic.atlas.conversions import depilate_files, segment_files
-from clinic.atlas.file_search import search_file
 from clinic.atlas.inspection import inspect_file
-from clinic.atlas.search import search
+from clinic.neighbours.file_search import search_file
+from clinic.neighbours.search import search
 from device.simulator import draw_hair
 from pipeline.analysis import analyse
 from pipeline.arrays import Image

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from clinic.atlas.file_search import search_file
-from clinic.atlas.search import search
 from clinic.atlas.signatures import load_atlas
+from clinic.neighbours.file_search import search_file
+from clinic.neighbours.search import search
 from pipeline.analysis import analyse
 from pipeline.names import GROUPS, RANKINGS
 from pipeline.rank.weights import shipped

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page
 
-from clinic.atlas.file_search import search_file
 from clinic.atlas.signatures import load_atlas
 from clinic.bedside.live import BURST
+from clinic.neighbours.file_search import search_file
 from pipeline.rank.weights import shipped
 from scripts.bench.harness.bedside import daemon, touchscreen
 from scripts.bench.harness.timing import report, timed

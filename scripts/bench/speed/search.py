@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from clinic.atlas.file_search import search_file
-from clinic.atlas.search import Answer, search
 from clinic.atlas.signatures import load_atlas
+from clinic.neighbours.file_search import search_file
+from clinic.neighbours.search import Answer, search
 from pipeline.codec import decode, encode_jpeg
 from pipeline.names import RANKINGS
 from pipeline.rank.weights import shipped

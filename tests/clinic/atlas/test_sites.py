@@ -1,9 +1,9 @@
 import pytest
 
 from clinic.atlas.browse import shelf
-from clinic.atlas.search import search
 from clinic.atlas.signatures import load_atlas
 from clinic.atlas.weights import current
+from clinic.neighbours.search import search
 from store.db import change_log
 from store.db.cases import read_cases
 from store.db.records import Lesion

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from clinic.atlas.search import search
 from clinic.atlas.signatures import load_atlas
+from clinic.neighbours.search import search
 from device.simulator import simulate
 from pipeline.analysis import analyse
 from pipeline.codec import encode_png

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from clinic.appliance.verify import verify
-from clinic.atlas.search import search
 from clinic.atlas.signatures import load_atlas
+from clinic.neighbours.search import search
 from clinic.records import captures, erasure
 from pipeline.describe.packs import Numbers
 from pipeline.describe.signature import is_well_formed

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from clinic.atlas.search import Answer, search
 from clinic.common import notices
 from clinic.common.outputs import refuse_to_overwrite, write_output
+from clinic.neighbours.search import Answer, search
 from pipeline.analysis import Analysis, analyse
 from pipeline.codec import decode, encode_png, read_file
 from pipeline.measure.correction import Place, corrected_border
