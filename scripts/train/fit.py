@@ -125,7 +125,7 @@ class Run:
         """For each example, the chance that two draws from the network's opinion would differ."""
         opinions = functional.normalize(self.opinions, p=1)
         doubts = torch.where(opinions.any(1), 1 - opinions.square().sum(1), 0.5)
-        return doubts.double().numpy()
+        return np.array(doubts.tolist())
 
     def _descend(self, loss: Tensor, step: int) -> None:
         """Take one step down the loss, and move the running average towards the new weights."""

@@ -10,7 +10,8 @@ from scripts import datasets
 from scripts.bench.harness.processes import command
 from scripts.bench.harness.timing import report
 
-_TARGETS = {"thesis": 0.78, "persistence": 0.86, "classical": 0.87}
+_TARGETS = {"thesis": 0.78, "persistence": 0.88, "classical": 0.87}
+_PERSISTENCE_ELSEWHERE = {"isic2017": 0.79, "milk10k": 0.89}
 _OVERALL = {"ham10000": 0.89, "isic2017": 0.88, "acral": 0.985, "milk10k": 0.93, "isic2020": 0.87}
 _MOST = {"missed_share": 0.05, "benign_majority_share": 0.25, "malignant_majority_share": 0.12}
 _BY_GROUP = ("melanoma_auc", *_MOST, "precision_at_10")
@@ -24,14 +25,15 @@ def evaluate(folder: Path, *options: str) -> Any:
 
 def classical(folder: Path) -> Iterator[bool]:
     for by, target in _TARGETS.items():
-        for name in datasets.MEASURED:
+        targets = {"ham10000": target} | (_PERSISTENCE_ELSEWHERE if by == "persistence" else {})
+        for name in dict.fromkeys([*datasets.MEASURED, *targets]):
             only = ["--diagnoses", "nevus,melanoma"] if name == "ham10000" else []
             found = evaluate(folder, "--exhaustive", "--by", by, "--collection", name, *only)
             auc, equal = found["melanoma_auc"], found["other_weightings"]["equal weights"]
             yield report(
                 f"melanoma AUC by {by}, {name} {' '.join(only[1:])}",
                 f"{_figure(found, 'melanoma_auc')}; equal weights {equal:.3f}",
-                auc >= (target if only else equal),
+                auc >= targets.get(name, equal),
             )
 
 

@@ -28,7 +28,9 @@ def finish_view(
 ) -> FinishedView:
     """Return the view network as the product runs it."""
     polish_borders(network, trained)
-    return FinishedView(network, fit_gates(network, trained, held_out[:_MOST], strangers)).eval()
+    finished = FinishedView(network, fit_gates(network, trained, held_out[:_MOST], strangers))
+    finished.eval()
+    return finished
 
 
 def finish_pattern(
