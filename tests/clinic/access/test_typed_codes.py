@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from clinic.access.typed_codes import read_groups
 from pipeline.errors import AccountError
-from tests.records import CODE
 
+CODE = "YBYQ-FTQF-JY7F-2AYR-YF5I-IVW3-45HJ-UL3F"
 GROUPS = CODE.split("-")
 
 
