@@ -1,6 +1,7 @@
 """Named arrays in one file, which is mapped rather than read: a `.npy` of a single record."""
 
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,9 +15,8 @@ _SUM = "checksum"
 def write_arrays(file: BinaryIO, arrays: Mapping[str, Array]) -> None:
     # The widest come first, so that every array is aligned without padding.
     fields = dict(sorted(arrays.items(), key=lambda item: -item[1].dtype.alignment))
-    fields = {_SUM: _checksum(fields.values()), **fields}
-    layout = [(name, array.dtype.str, array.shape) for name, array in fields.items()]
-    header = {"descr": layout, "fortran_order": False, "shape": (1,)}
+    fields = {_SUM: _checksum(fields), **fields}
+    header = {"descr": _layout(fields), "fortran_order": False, "shape": (1,)}
     np.lib.format.write_array_header_2_0(file, header)
     for array in fields.values():
         file.write(_bytes_of(array).data)
@@ -33,14 +33,19 @@ def map_arrays(path: Path) -> dict[str, Array] | None:
         expected = arrays.pop(_SUM)
     except Exception:  # a damaged header raises whatever parsing it as Python does
         return None
-    return arrays if np.array_equal(expected, _checksum(arrays.values())) else None
+    return arrays if np.array_equal(expected, _checksum(arrays)) else None
 
 
 def _bytes_of(array: Array) -> Array:
     return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
 
 
-def _checksum(arrays: Iterable[Array]) -> Array:
-    """Two sums of each array. They catch rot, at a tenth of the cost of a CRC."""
-    parts = (np.split(each, [len(each) // 8 * 8]) for each in map(_bytes_of, arrays))
-    return np.array([(words.view(np.uint64).sum(), rest.sum()) for words, rest in parts], np.uint64)
+def _layout(arrays: Mapping[str, Array]) -> list[tuple[str, str, tuple[int, ...]]]:
+    return [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
+
+
+def _checksum(arrays: Mapping[str, Array]) -> Array:
+    """Two sums of each array, which catch rot at a tenth of a CRC's cost, and the layout's CRC."""
+    parts = (np.split(each, [len(each) // 8 * 8]) for each in map(_bytes_of, arrays.values()))
+    sums = [(words.view(np.uint64).sum(), rest.sum()) for words, rest in parts]
+    return np.array([*sums, (zlib.crc32(repr(_layout(arrays)).encode()), 0)], np.uint64)
