@@ -1,7 +1,7 @@
 """The page, served for real on loopback."""
 
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from waitress import wasyncore
 
@@ -19,6 +19,7 @@ def serve(store, port=0, **options):
         try:
             yield f"http://127.0.0.1:{server.effective_port}", daemon
         finally:
-            server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
+            with suppress(OSError):  # a server that is awake may close before it is woken
+                server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
             thread.join()
             server.task_dispatcher.shutdown()

@@ -56,12 +56,14 @@ def test_a_second_start_reads_only_what_has_changed_since(stocked, monkeypatch):
     assert_as_if_read_anew(stocked)
 
 
-@pytest.mark.parametrize("place", [0, 0.001, 0.5, 0.999, None])
+@pytest.mark.parametrize("place", [0, b"ties", 0.5, 0.999, None])
 def test_a_damaged_cache_is_passed_over_and_made_again(stocked, place):
     load_atlas(stocked)
     file = bytearray((stocked.folder / CACHE).read_bytes())
     if place is None:
         del file[len(file) // 2 :]
+    elif isinstance(place, bytes):  # an array's name in the header, which still parses
+        file[file.index(place)] ^= 0x01
     else:
         file[int(place * len(file))] ^= 0x40
     (stocked.folder / CACHE).write_bytes(file)
