@@ -38,16 +38,31 @@ def header_chip() -> int | None:
     return None
 
 
+def _wake_lgpio(chip: int) -> None:
+    """Wake the thread that reports presses, which closing any chip does.
+
+    If that thread is on its way to sleep as the button is claimed, it misses the claim and sleeps
+    on (`lgPthAlerts.c` in lgpio 0.2.2). Nothing tells whether it has, so it is woken often.
+    """
+    import lgpio
+
+    lgpio.gpiochip_close(lgpio.gpiochip_open(chip))
+
+
 class Panel:
     """The wired button and LED."""
 
     def __init__(
-        self, pins: Any, pressed: Callable[[], None], held: Callable[[float], None]
+        self,
+        pins: Any,
+        pressed: Callable[[], None],
+        held: Callable[[float], None],
+        keep_listening: Callable[[], None] = lambda: None,
     ) -> None:
         """`pins` is a gpiozero pin factory. `held` is told when the long press began."""
         from gpiozero import LED, Button
 
-        self._pins = pins
+        self._pins, self._keep_listening = pins, keep_listening
         self._button = Button(
             BUTTON_PIN, bounce_time=_BOUNCE, hold_time=HOLD_SECONDS, pin_factory=pins
         )
@@ -63,9 +78,11 @@ class Panel:
             return None
         from gpiozero.pins.lgpio import LGPIOFactory
 
-        return cls(LGPIOFactory(chip), pressed, held)
+        return cls(LGPIOFactory(chip), pressed, held, lambda: _wake_lgpio(chip))
 
     def show(self, light: Light) -> None:
+        """Set the LED, and keep the button heard. Call it several times a second."""
+        self._keep_listening()
         if light is not self._light:
             self._light = light
             if light is Light.READY:

@@ -1,8 +1,11 @@
 """The real lgpio and gpiozero against a made-up header."""
 
+import ctypes
 import threading
 import time
 
+import _lgpio
+import lgpio
 import pytest
 from gpiozero.pins import local
 
@@ -32,13 +35,31 @@ def test_each_bouncing_press_counts_once_and_a_spike_not_at_all(dev, monkeypatch
     found = Panel.find(lambda: presses.append(1), lambda _: None)
     for count in 1, 2:
         button.switch(True, bounces=4)
-        until(lambda least=count: len(presses) >= least, 20)
+        until(lambda least=count: found.show(Light.READY) or len(presses) >= least, 20)
         button.switch(False, bounces=4)
         time.sleep(0.2)
     button.switch(False, bounces=2)  # as static on its wire would give
     time.sleep(0.2)
     found.close()
     assert len(presses) == 2
+
+
+def test_the_button_is_heard_even_if_lgpio_misses_its_claim(dev, monkeypatch):
+    chip, presses = header(dev, monkeypatch, "Pi 4"), []
+    drowsy, claimed, library = threading.Event(), threading.Event(), ctypes.CDLL(_lgpio.__file__)
+    # Its thread calls this between finding no claim and falling asleep.
+    linger = ctypes.CFUNCTYPE(None)(lambda: (drowsy.set(), claimed.wait()) and None)
+    library.lgGpioSetSamplesFunc(linger, None)
+    until(lambda: lgpio.gpiochip_close(lgpio.gpiochip_open(0)) or drowsy.is_set(), 20)
+    found = Panel.find(lambda: presses.append(1), lambda _: None)
+    library.lgGpioSetSamplesFunc(None, None)
+    claimed.set()
+    chip.line(BUTTON_PIN).switch(True)
+    until(lambda: found.show(Light.READY) or presses, 20)
+    chip.line(BUTTON_PIN).switch(False)
+    time.sleep(0.2)
+    found.close()
+    assert presses == [1]
 
 
 def test_another_computers_chip_is_left_alone(dev):
