@@ -2,6 +2,7 @@
 
 import errno
 import threading
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -21,6 +22,25 @@ from tests.webui.serving import serve
 def tap_sync(hand):
     for name in "Device", "Sync and sticks", "Sync":
         hand.tap(name)
+
+
+def test_a_slow_reply_still_leads_to_the_task_that_it_started(hand, store, monkeypatch):
+    with serve(store) as (url, daemon):
+        recovery.adopt(store, CODE, DOCTOR, confirmed=True)
+        hand.sign_in(url)
+        hand.tap("Device")
+        hand.tap("Sync and sticks")
+        start, ended = daemon.tasks.start, threading.Event()
+
+        def start_slowly(kind, work, *rest, **named):
+            task = start(kind, lambda *args: ended.wait() and work(*args), *rest, **named)
+            time.sleep(1.2)  # the page asks for news meanwhile, and hears that a task runs
+            ended.set()
+            return task
+
+        monkeypatch.setattr(daemon.tasks, "start", start_slowly)
+        hand.tap("Sync")
+        hand.sees("Synced.")
 
 
 def test_an_administrator_sees_what_held_changes_would_do_and_decides(hand, tmp_path):
