@@ -47,8 +47,12 @@ def test_each_bouncing_press_counts_once_and_a_spike_not_at_all(dev, monkeypatch
 def test_the_button_is_heard_even_if_lgpio_misses_its_claim(dev, monkeypatch):
     chip, presses = header(dev, monkeypatch, "Pi 4"), []
     drowsy, claimed, library = threading.Event(), threading.Event(), ctypes.CDLL(_lgpio.__file__)
-    # Its thread calls this between finding no claim and falling asleep.
-    linger = ctypes.CFUNCTYPE(None)(lambda: (drowsy.set(), claimed.wait()) and None)
+
+    @ctypes.CFUNCTYPE(None)
+    def linger():  # its thread calls this between finding no claim and falling asleep
+        drowsy.set()
+        claimed.wait()
+
     library.lgGpioSetSamplesFunc(linger, None)
     until(lambda: lgpio.gpiochip_close(lgpio.gpiochip_open(0)) or drowsy.is_set(), 20)
     found = Panel.find(lambda: presses.append(1), lambda _: None)
