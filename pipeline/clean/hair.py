@@ -26,6 +26,7 @@ _REACH = 5  # how far from a ridge a tangle is followed
 _EDGE, _CAP = 0.45, 40  # a hair ends at this share of its contrast, which counts up to so much
 _CROWD, _CROWD_SIDE = 0.25, 41  # ridges crowd if they cover this share of such a square
 _BOLD = 25  # grey levels
+_FRAME = 5
 
 
 def find_hair(image: Image) -> Mask:
@@ -45,7 +46,9 @@ def find_hair(image: Image) -> Mask:
         clear = cv2.addWeighted(ridges, 1, roughness, -_ROUGH, 0) >= _CLEAR
         hairs = _keep_runs(ridges >= _FAINT, clear)
         if hairs.any():
-            hairs = _not_skin_ridges(hairs, ridges) if sign > 0 else _lone(hairs)
+            hairs = _not_skin_ridges(hairs, ridges)
+            if sign < 0:  # a light line along the edge is skin beside a dark frame
+                hairs = np.pad(hairs[_FRAME:-_FRAME, _FRAME:-_FRAME], _FRAME)
             near = cv2.dilate(np.minimum(depth * hairs, _CAP), disc(_REACH))
             near = cv2.resize(near, size, interpolation=cv2.INTER_NEAREST)
             narrow = cv2.morphologyEx(grey, hat, np.ones((7, 7), np.uint8))
@@ -55,24 +58,11 @@ def find_hair(image: Image) -> Mask:
     return cv2.dilate(covered, disc(1)).view(bool)
 
 
-def _crowded(hairs: Array) -> Mask:
-    crowded: Mask = cv2.blur(hairs * np.uint8(255), (_CROWD_SIDE, _CROWD_SIDE)) > 255 * _CROWD
-    return crowded
-
-
 def _not_skin_ridges(hairs: Array, ridges: Array) -> Array:
-    """Drop the crowded, faint dark lines of palms and soles, which are findings and not hair."""
+    """Drop the crowded, faint lines of palms and soles, which are findings and not hair."""
     strong = cv2.dilate(ridges * hairs, disc(3)) >= _BOLD
-    kept: Array = hairs * (strong | ~_crowded(hairs))
-    return kept
-
-
-def _lone(hairs: Array) -> Array:
-    """Keep only lone light lines. Crowded ones are furrows, and one along the edge is skin."""
-    kept = np.zeros_like(hairs)
-    kept[5:-5, 5:-5] = (hairs * ~cv2.dilate(as_bytes(_crowded(hairs)), disc(6)).view(bool))[
-        5:-5, 5:-5
-    ]
+    crowded = cv2.blur(hairs * np.uint8(255), (_CROWD_SIDE, _CROWD_SIDE)) > 255 * _CROWD
+    kept: Array = hairs * (strong | ~crowded)
     return kept
 
 

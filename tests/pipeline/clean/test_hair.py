@@ -20,6 +20,14 @@ def test_dark_and_light_hair_both_go(light):
     assert error_left(clean, draw_hair(clean, 1, 20, light=light)[0]) < 0.1
 
 
+def test_a_tangle_of_white_hair_over_a_dark_lesion_goes():
+    clean = simulate(2).image
+    tangled, chance = clean.copy(), np.random.default_rng(0)
+    for start, end in chance.integers((200, 130), (400, 320), (16, 2, 2)).tolist():
+        cv2.line(tangled, start, end, (235, 225, 210), 2, cv2.LINE_AA)
+    assert error_left(clean, tangled) < 0.15
+
+
 def test_ruler_ticks_and_specks_of_glare_go():
     clean = simulate(2).image
     ticks, glare = clean.copy(), clean.copy()
