@@ -20,6 +20,8 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--epochs", type=click.IntRange(min=0), default=16, help="Of the pattern network.")
 @click.option("--view-epochs", type=click.IntRange(min=0), help="[default: as --epochs]")
+@click.option("--teacher-epochs", type=click.IntRange(min=0), default=0, help="[default: none]")
+@click.option("--pairs", type=click.IntRange(min=2), default=16, help="Lesions in a step.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 @click.option("--threads", type=click.IntRange(min=1), help="[default: every core]")
 @click.option("--start-from", type=_FOLDER, help="A model folder to train further.")
@@ -30,6 +32,8 @@ def main(
     out: Path,
     epochs: int,
     view_epochs: int | None,
+    teacher_epochs: int,
+    pairs: int,
     seed: int,
     threads: int | None,
     start_from: Path | None,
@@ -38,9 +42,10 @@ def main(
 ) -> None:
     """Train on the atlas in the data folder DATA, and write the model folder OUT.
 
-    Run again with the same arguments, it goes on from its last epoch. It uses any CUDA GPU.
+    Run again with the same arguments, it goes on from its last checkpoint. It uses any CUDA GPU.
     """
-    plan = Round(epochs if view_epochs is None else view_epochs, epochs, seed)
+    view_epochs = epochs if view_epochs is None else view_epochs
+    plan = Round(view_epochs, teacher_epochs, epochs, pairs, seed)
     if not plan.view_epochs and not start_from:
         raise click.UsageError("with no --start-from, the view network needs at least one epoch")
     torch.set_num_threads(threads or torch.get_num_threads())

@@ -46,6 +46,10 @@ VIEW_COURSE = Course(
     whole_views=0.28,
     opinion=0.4,
 )
+# When it is trained further, the pattern network no longer needs it, so it sees only whole views.
+FURTHER_VIEW_COURSE = Course(
+    (Phase(1.0, CROP_SIDE, VIEW_SIZE, 0.4, tangles=0.16),), whole_views=1.0, opinion=0.4
+)
 PATTERN_COURSE = Course(
     (Phase(0.6, 192, tangles=0.2), Phase(1.0, CROP_SIDE, tangles=0.3)),
     whole_views=0.0,

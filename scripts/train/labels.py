@@ -4,7 +4,9 @@ from collections import Counter
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
+from torch.nn import functional
 
 from pipeline.arrays import Array
 from store.db.cases import Case
@@ -20,6 +22,16 @@ class Labels:
         self.odds = _odds(cases)
         self.allowed = self._allowed(cases)
         self.clinic_bias = self._clinic_bias(cases)
+
+    def draw(self, rows: Array, count: int, chance: Generator) -> Array:
+        """So many of these rows by their odds, none twice. If there are too few, all of them."""
+        odds = self.odds[rows] / self.odds[rows].sum()
+        drawn: Array = chance.choice(rows, min(count, len(rows)), replace=False, p=odds)
+        return drawn
+
+    def targets(self, rows: Array, opinion: Tensor) -> Tensor:
+        """These cases' diagnoses. Where several are allowed, the opinion shares them out."""
+        return functional.normalize((opinion + 1e-6) * self.allowed[rows], p=1)
 
     def _allowed(self, cases: list[Case]) -> Tensor:
         """Which diagnoses each case may have. "Other" says only whether a lesion is benign."""

@@ -6,6 +6,7 @@ from torch.nn import functional
 
 _STEADINESS = 0.15  # what the gap between two pictures' scores counts for, beside the diagnosis
 _TEMPERATURE = 0.2  # of the cosines among which a picture picks its twin
+_SOFTNESS, _OVERCONFIDENCE = 2.0, 1.4  # the second is a teacher's, on cases that it never saw
 
 
 def diagnosis_loss(scores: Tensor, targets: Tensor) -> Tensor:
@@ -32,3 +33,15 @@ def likeness_loss(projected: Tensor) -> Tensor:
     )
     similarity = (unit @ unit.T / _TEMPERATURE).masked_fill(places == places[:, None], -1e4)
     return functional.cross_entropy(similarity, places.roll(len(projected) // 2))
+
+
+def opinion_loss(scores: Tensor, taught: Tensor) -> Tensor:
+    """The scores must be a teacher's. Both are softened, so that unlikely diagnoses count too."""
+    own = (scores / _SOFTNESS).log_softmax(1)
+    wanted = (taught / _OVERCONFIDENCE / _SOFTNESS).softmax(1)
+    return functional.kl_div(own, wanted, reduction="batchmean") * _SOFTNESS**2
+
+
+def imitation_loss(guesses: Tensor, taught: Tensor) -> Tensor:
+    """Each row must point as a teacher's features do, less what all of those have in common."""
+    return 1 - functional.cosine_similarity(guesses.float(), taught - taught.mean(0)).mean()

@@ -5,8 +5,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from scripts.train.hardware import ON_GPU
+
 BACKBONE = "convnext_atto.d2_in1k"
 MASK_CELL = 4  # pixels a side of each value in the mask that the network gives or takes
+_PROJECTED = 128  # numbers, in which the likeness loss compares looks
+_RATE = 6e-4  # of the last stage, with 16 lesions a step
 _DECODER_WIDTH = 40
 _OUTSIDE = 0.08  # what skin counts for in the pooling, against the lesion
 _MEAN, _SPREAD = (124.0, 116.0, 104.0), (58.4, 57.1, 57.4)  # as in the backbone's pretraining
@@ -29,11 +33,11 @@ class Network(nn.Module):
         self.border = nn.Sequential(nn.Conv2d(_DECODER_WIDTH, 4, 3, padding=1), nn.PixelShuffle(2))
         self.norms = nn.ModuleList(nn.LayerNorm(width) for width in widths[1:])
         self.classify = nn.Sequential(nn.Dropout(0.2), nn.Linear(sum(widths[1:]), classes))
-        self.project = nn.Linear(sum(widths[1:]), 128)
+        self.project = nn.Linear(sum(widths[1:]), _PROJECTED)
         # On a CPU these cost a third of the time of a step, and are the most general part.
         for name, parameter in self.named_parameters():
             early = name.startswith(("stem", "stages.0"))
-            parameter.requires_grad = not early and "conv_dw" not in name
+            parameter.requires_grad = ON_GPU or not (early or "conv_dw" in name)
         own = self.state_dict()  # an earlier run may have had other diagnoses
         fitting = {name: x for name, x in (start or {}).items() if x.shape == own[name].shape}
         self.load_state_dict(own | fitting)
@@ -44,8 +48,7 @@ class Network(nn.Module):
 
     def maps(self, images: Tensor) -> list[Tensor]:
         """From (n, height, width, 3) uint8, the features of cells of 8, 16 and 32 pixels."""
-        mean, spread = (torch.tensor(each, device=images.device) for each in (_MEAN, _SPREAD))
-        x = self.stem(((images.float() - mean) / spread).permute(0, 3, 1, 2))
+        x = self.stem(standardised(images))
         maps = []
         for stage in self.stages:
             x = stage(x)
@@ -64,11 +67,28 @@ class Network(nn.Module):
 
     def features(self, maps: list[Tensor], mask: Tensor) -> Tensor:
         """The mean features of the lesion, given its mask from 0 to 1 in cells of `MASK_CELL`."""
-        pooled = []
-        for norm, cells, side in zip(self.norms, maps[1:], (16, 32), strict=True):
-            weight = functional.avg_pool2d(mask, side // MASK_CELL) + _OUTSIDE
-            pooled.append(norm((cells * weight).sum((2, 3)) / weight.sum((2, 3))))
-        return torch.cat(pooled, 1).float()
+        levels = zip(self.norms, maps[1:], (16 // MASK_CELL, 32 // MASK_CELL), strict=True)
+        means = [norm(pooled(cells, mask, side)) for norm, cells, side in levels]
+        return torch.cat(means, 1).float()
+
+
+def pooled(cells: Tensor, mask: Tensor, side: int) -> Tensor:
+    """The mean of (n, features, rows, columns), under a mask that is `side` times as fine."""
+    weight = functional.avg_pool2d(mask, side) + _OUTSIDE
+    return (cells * weight).sum((2, 3)) / weight.sum((2, 3))
+
+
+def learning_rate(name: str, pairs: int) -> float:
+    """Earlier stages learn more slowly, and the new layers faster. So do larger steps."""
+    stage = int(name.split(".")[1]) if name.startswith("stages") else 0
+    is_pretrained = name.startswith(("stem", "stages"))
+    return float(_RATE * (pairs / 16) ** 0.5 * (0.7 ** (3 - stage) if is_pretrained else 2.0))
+
+
+def standardised(images: Tensor) -> Tensor:
+    """Pictures of (n, height, width, 3) uint8, as a pretrained backbone expects them."""
+    mean, spread = (torch.tensor(each, device=images.device) for each in (_MEAN, _SPREAD))
+    return ((images.float() - mean) / spread).permute(0, 3, 1, 2)
 
 
 def _backbone() -> timm.models.ConvNeXt:

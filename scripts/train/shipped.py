@@ -11,8 +11,9 @@ from scripts import datasets
 from scripts.train import command
 from store.db.database import Store
 
-# The epochs of the view network and of the pattern network. Each round starts from the last.
-ROUNDS = ((16, 0), (0, 17))
+# Epochs of the view network, of each teacher and of the pattern network, and the lesions in a step.
+# Each round starts from the last.
+ROUNDS = ((16, 0, 0, 16), (0, 0, 17, 16))
 _PHOTOGRAPHS = ("lomiri-wallpapers-16.04", "mate-backgrounds", "opencv-doc")  # Debian's packages
 
 
@@ -29,10 +30,11 @@ def main(data: Path, work: Path, done: int) -> None:
         datasets.stock(store, data, with_masks=True)
     _unpack_photographs(work / "photographs")
     model = SHIPPED_MODEL if done else None
-    for number, (view_epochs, epochs) in enumerate(ROUNDS[done:], done):
+    for number, (view_epochs, teacher_epochs, epochs, pairs) in enumerate(ROUNDS[done:], done):
         out = work / f"round-{number + 1}"
         arguments = [work / "data", out, "--seed", number]
         arguments += ["--view-epochs", view_epochs, "--epochs", epochs]
+        arguments += ["--teacher-epochs", teacher_epochs, "--pairs", pairs]
         arguments += ["--close-ups", data / "close-ups", "--photographs", work / "photographs"]
         arguments += ["--start-from", model] if model else []
         command.main([str(each) for each in arguments], standalone_mode=False)

@@ -8,10 +8,8 @@ from torch import Tensor
 
 from pipeline.describe.packs import Patterns, shortening
 from pipeline.network.inference import quantise
-from pipeline.network.inputs import SKIN, Crop, square_around, warp
 from pipeline.network.model import PATTERN_SPREAD
 from pipeline.rank import familiarity
-from scripts.train.augment import Shown, another_crop
 from scripts.train.courses import CROP_SIDE
 from scripts.train.examples import Example
 from scripts.train.finishing.gates import Strangers, fit_gates
@@ -19,6 +17,7 @@ from scripts.train.finishing.heads import FinishedPattern, FinishedView, Pattern
 from scripts.train.finishing.polish import polish_borders
 from scripts.train.labels import Labels
 from scripts.train.model import Network
+from scripts.train.pictures.augment import Shown, another_crop, plain_crop
 
 _MOST = 2000  # lesions; plenty for a linear layer
 
@@ -38,26 +37,19 @@ def finish_pattern(
 ) -> tuple[FinishedPattern, list[float]]:
     """Return the pattern network as the product runs it, and the limits of familiarity for it."""
     chance, some, held_out = np.random.default_rng(0), trained[:_MOST], held_out[:_MOST]
-    plain = _features(network, map(_plain, some))
+    plain = _features(network, (plain_crop(example, CROP_SIDE) for example in some))
     again = _features(network, (another_crop(example, CROP_SIDE, chance) for example in some))
     classes = Labels([example.case for example in trained]).classes
     pattern = Pattern(network.classify, classes, plain, again)
 
     one_of_each = {example.case.person: example for example in held_out}
-    unseen = _features(network, map(_plain, one_of_each.values()))
+    unseen = _features(network, (plain_crop(each, CROP_SIDE) for each in one_of_each.values()))
     pattern.mix *= PATTERN_SPREAD / float(torch.pdist(pattern(unseen)[:, :-1]).median())
     patterns = quantise(pattern(unseen).numpy())
     pack = Patterns(patterns, [patterns, shortening(patterns)])
     distances = [np.delete(pack.bounds(each), row) for row, each in enumerate(patterns)]
     limits = familiarity.calibrate(np.array(distances))
     return FinishedPattern(network, pattern).eval(), limits
-
-
-def _plain(example: Example) -> Shown:
-    mask, size = example.mask(), (CROP_SIDE, CROP_SIDE)
-    move = square_around(mask).onto(CROP_SIDE)
-    crop = Crop(warp(example.image, move, size, SKIN), warp(mask, move, size, (0,))).settled()
-    return crop.image, crop.focus
 
 
 def _features(network: Network, crops: Iterable[Shown]) -> Tensor:

@@ -16,12 +16,12 @@ from torch import Tensor, nn
 
 from pipeline.arrays import Array, Image
 from pipeline.network.inputs import whole_view
-from scripts.train.augment import another_view
 from scripts.train.courses import VIEW_PIXELS, VIEW_SIZE
 from scripts.train.examples import Example
 from scripts.train.finishing import negatives
 from scripts.train.finishing.heads import view_features
 from scripts.train.model import Network
+from scripts.train.pictures.augment import another_view
 
 _MOST = 2400  # lesions; plenty for linear layers
 _LEAST_LEFT_OUT = 30  # held-out images in a collection, for it to set a threshold

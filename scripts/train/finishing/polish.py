@@ -11,11 +11,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from pipeline.regions import resize
-from scripts.train.augment import Shown, another_view
 from scripts.train.courses import VIEW_SIZE
 from scripts.train.examples import Example
 from scripts.train.losses import border_loss
 from scripts.train.model import MASK_CELL, Network
+from scripts.train.pictures.augment import Shown, another_view
 
 _MOST = 9000  # pictures; the features of each take 0.2 MB
 _AUGMENTED = 0.3  # the share of them that pass for another camera's
