@@ -10,6 +10,7 @@ from pathlib import Path
 from device.privileged import RefusalError, run
 
 VOLUME = Path("/var/lib/lesionary.luks")
+DRAFT = VOLUME.with_suffix(".new")  # its name until it is whole
 MOUNT = Path("/var/lib/lesionary")
 _MAPPED = Path("/dev/mapper/lesionary")
 _FOR_THE_SYSTEM = 4 * 10**9  # bytes left free, which an upgrade needs
@@ -42,24 +43,23 @@ def create(secret: str, code: str) -> None:
     with _alone():
         if VOLUME.exists():
             raise RefusalError("the volume exists already")
-        draft = VOLUME.with_suffix(".new")
         if _MAPPED.exists():
             run("cryptsetup", "close", _MAPPED.name)
-        draft.unlink(missing_ok=True)
+        DRAFT.unlink(missing_ok=True)
         size = (shutil.disk_usage(VOLUME.parent).free - _FOR_THE_SYSTEM) >> 20 << 20
         if size < _SMALLEST:
             raise RefusalError("space")
-        draft.touch(0o600)
-        run("fallocate", "--length", size, draft)
+        DRAFT.touch(0o600)
+        run("fallocate", "--length", size, DRAFT)
         has_aes = "aes" in Path("/proc/cpuinfo").read_text().split()  # a Pi 4 has not
         cipher = "aes-xts-plain64" if has_aes else "xchacha12,aes-adiantum-plain64"
         options = ("--cipher", cipher, "--sector-size", 4096, *_HARDNESS)
-        run("cryptsetup", "-q", "luksFormat", *options, "--key-file", "-", draft, secret=secret)
-        _add(draft, secret, code, _CODE_SLOTS[0])
-        _open(draft, secret)
+        run("cryptsetup", "-q", "luksFormat", *options, "--key-file", "-", DRAFT, secret=secret)
+        _add(DRAFT, secret, code, _CODE_SLOTS[0])
+        _open(DRAFT, secret)
         run("mkfs.ext4", "-q", "-m", 0, "-T", "largefile", _MAPPED)
         os.sync()
-        draft.rename(VOLUME)
+        DRAFT.rename(VOLUME)
         os.sync()
         _mount()
 

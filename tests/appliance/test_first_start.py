@@ -1,8 +1,11 @@
 """Power cuts during the first start."""
 
+from device.privileged import vault
+from store.db.data_folder import STORE
+
 CUT_WHEN = {
-    "the volume is being made": "/var/lib/lesionary.luks.new",
-    "the store is being made": "/var/lib/lesionary/data/lesionary.sqlite",
+    "the volume is being made": str(vault.DRAFT),
+    "the store is being made": str(vault.MOUNT / "data" / STORE),
 }
 
 
