@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# ONNX Runtime has no build for Python 3.15 yet, and Raspberry Pi OS has 3.13.
+PYTHON ?= $(if $(shell command -v python3.14),python3.14,python3.13)
 # The public collections, for `bench`, `weights` and the accuracy tests: see docs/architecture.md.
 DATA ?= ../shared/data
 # Devices accept only upgrades that this key signed, so it lives outside the clone.
@@ -48,6 +49,9 @@ appliance-test: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install -q -c constraints.txt -e ".[dev]"
+	@# lgpio has no wheels for our Pythons. With PYPI=1, it builds in its own C library.
+	command -v swig || (apt-get update && apt-get install -y swig)
+	PYPI=1 $(BIN)/pip install -q -c constraints.txt lgpio
 	touch $@
 
 .train/installed: pyproject.toml constraints.txt

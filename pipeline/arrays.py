@@ -1,14 +1,14 @@
 """The arrays that pass between the stages."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 # OpenCV's stubs never say which dtype comes back, so the dtype is in the name, not the type.
-Array: TypeAlias = NDArray[Any]
-Image: TypeAlias = Array  # (height, width, 3) uint8, RGB
-Mask: TypeAlias = Array  # (height, width) bool
+type Array = NDArray[Any]
+type Image = Array  # (height, width, 3) uint8, RGB
+type Mask = Array  # (height, width) bool
 
 # Once it has freed one large block, glibc keeps freed memory instead of returning it after every
 # image (see mallopt(3)). Page faults otherwise take a sixth of an analysis, and more of a sync.

@@ -79,3 +79,8 @@ def jaccard(a: Mask, b: Mask) -> float:
 def solid(mask: Mask) -> Mask:
     """The largest region of the mask, with its holes filled."""
     return fill(outline(mask), mask.shape)
+
+
+def components(pixels: Array) -> tuple[int, Array]:
+    """Number the connected regions of a uint8 mask. The background is 0, and is counted too."""
+    return cv2.connectedComponents(pixels)

@@ -4,12 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from pipeline.errors import LesionaryError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Progress = Callable[[int, int], None]  # is told how many are done, and of how many
 
 _BATCH_ITEMS, _BATCH_BYTES = 64, 32 * 10**6
@@ -19,7 +16,7 @@ def no_progress(done: int, total: int) -> None:
     """Ignore progress. For callers with nowhere to show it."""
 
 
-def in_parallel(
+def in_parallel[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], *, ahead: int | None = None
 ) -> Iterator[tuple[Item, Result | LesionaryError]]:
     """Yield each item, in order, with its result or with the refusal that it met.
@@ -50,7 +47,7 @@ def in_parallel(
             yield running.popleft().result()
 
 
-def each_in_parallel(
+def each_in_parallel[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], progress: Progress = no_progress
 ) -> list[Result]:
     """Return every item's result, in order. The first refusal is raised."""
@@ -63,7 +60,7 @@ def each_in_parallel(
     return results
 
 
-def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+def in_batches[Item](items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Yield lists of as many items as are worth one transaction. `size` gives an item's bytes."""
     batch: list[Item] = []
     held = 0

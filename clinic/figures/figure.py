@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from pipeline.text import Text
 from store.db.records import name_key
@@ -18,9 +18,6 @@ class Fact(Protocol):
     def clinician(self) -> str | None: ...
 
 
-F = TypeVar("F", bound=Fact)
-
-
 @dataclass(frozen=True)
 class Scope:
     """A period, with both of its ends, and one clinician or all of them."""
@@ -29,14 +26,14 @@ class Scope:
     last: str | None = None
     clinician: str | None = None
 
-    def in_period(self, facts: Iterable[F]) -> list[F]:
+    def in_period[F: Fact](self, facts: Iterable[F]) -> list[F]:
         first, last = self.first or "", self.last or "9999"
         return [each for each in facts if first <= each.day <= last]
 
     def is_by(self, clinician: str | None) -> bool:
         return not self.clinician or name_key(clinician or "") == name_key(self.clinician)
 
-    def among(self, facts: Iterable[F]) -> list[F]:
+    def among[F: Fact](self, facts: Iterable[F]) -> list[F]:
         """Return the facts of this period that are this clinician's."""
         found = self.in_period(facts)
         return [each for each in found if self.is_by(each.clinician)] if self.clinician else found

@@ -3,7 +3,6 @@
 import io
 import os
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from PIL import Image as Pillow
 
 from pipeline.codec import check_size, encode_png, read_file
 
-Picture: TypeAlias = str | os.PathLike[str] | ArrayLike
+type Picture = str | os.PathLike[str] | ArrayLike
 
 
 def image_file(image: Picture) -> bytes:

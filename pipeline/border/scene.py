@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from pipeline.arrays import Array, Image, Mask, as_bytes
-from pipeline.regions import disc, resize, resize_mask, solid
+from pipeline.regions import components, disc, resize, resize_mask, solid
 
 BLOCK = 4
 _RIM = 0.35  # the outer share of the field, taken to be mostly skin
@@ -68,18 +68,16 @@ class Scene:
         red, green, blue = cv2.split(self.image.astype(np.float32))
         ink = as_bytes((gap[..., 2] < -8) & (blue > 1.05 * red) & (blue > 1.15 * green))
         if ink.any():
-            count, labels = cv2.connectedComponents(cv2.dilate(ink, disc(2)))
+            count, labels = components(cv2.dilate(ink, disc(2)))
             aimed_at = np.bincount(labels[self.radius2 < _CENTRAL**2], minlength=count) > 0
-            distance[(labels > 0) & ~aimed_at[np.asarray(labels, int)]] = (
-                0  # a blue nevus is as blue as ink
-            )
+            distance[(labels > 0) & ~aimed_at[labels]] = 0  # a blue nevus is as blue as ink
         contrast: Array = distance
         return contrast
 
     def regions(self, chosen: Mask, strength: Array | float = 1.0) -> tuple[Array, Array]:
         """Tidy some pixels into labelled regions, and say how much each is what was aimed at."""
         tidy = cv2.morphologyEx(as_bytes(chosen & self.seen), cv2.MORPH_OPEN, disc(2))
-        _, labels = cv2.connectedComponents(cv2.morphologyEx(tidy, cv2.MORPH_CLOSE, disc(1)))
+        _, labels = components(cv2.morphologyEx(tidy, cv2.MORPH_CLOSE, disc(1)))
         reach = _CENTRAL / (4 if self.tapped else 1)
         pull = strength * np.exp(-self.radius2.astype(np.float64) / reach**2) * (labels > 0)
         return labels, np.bincount(labels.ravel(), pull.ravel())

@@ -11,7 +11,7 @@ import numpy as np
 from pipeline.arrays import Array, Image, Mask, as_bytes
 from pipeline.clean.inpaint import paint_over
 from pipeline.network.inputs import balance
-from pipeline.regions import disc
+from pipeline.regions import components, disc
 
 _STEP = 3  # working pixels; ink is sought at this spacing
 # Levels of `_violet`. In folds 1 to 4 no lesion is above 50, and real ink peaks at 30 to 90.
@@ -29,7 +29,7 @@ def without_ink(image: Image, lesion: Mask, field: Mask) -> Image:
     if cv2.subtract(blue, cv2.max(red, green)).max() < _CLEAR // 3:
         return image
     violet = _violet(small, seen) * seen
-    count, marks = cv2.connectedComponents(as_bytes(violet >= _FAINT))
+    count, marks = components(as_bytes(violet >= _FAINT))
     core = cv2.erode(violet, np.ones((2, 2), np.uint8))
 
     def area(where: Mask) -> Array:

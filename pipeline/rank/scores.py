@@ -131,7 +131,7 @@ def with_cancers(score: Score, cancers: Array | None, *, is_cancer: bool, is_nev
     if cancers is None:
         vote, few, most = _worst_vote(is_cancer), True, True
     else:
-        share = cancers[:VOTERS].mean()
+        share = float(cancers[:VOTERS].mean())
         vote, few, most = points(cancers), share < 0.5, share > 0.5
     measures = {
         "benign_majority_share": float(few) if score.is_melanoma else np.nan,

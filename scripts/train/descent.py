@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,13 +16,12 @@ from torch import Tensor, nn
 
 from scripts.train.hardware import DEVICE
 
-Net = TypeVar("Net", bound=nn.Module)
 Losses = dict[str, Tensor]  # of one step, by name, each already weighed
 
 _SAVE_AFTER = 120  # seconds; on a GPU, an epoch can take less time than saving it
 
 
-class Descent(ABC, Generic[Net]):
+class Descent[Net: nn.Module](ABC):
     """A network in training, beside the running average of its weights, which is the result."""
 
     def __init__(

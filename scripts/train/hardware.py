@@ -13,5 +13,5 @@ def half_precision() -> torch.autocast:
 
 
 def describe_hardware() -> str:
-    cores = f"{torch.get_num_threads()} cores"
+    cores = "1 core" if torch.get_num_threads() == 1 else f"{torch.get_num_threads()} cores"
     return f"{torch.cuda.get_device_name()} and {cores}" if ON_GPU else cores

@@ -92,7 +92,7 @@ def touched_since(store: Store, serial: int) -> list[str]:
 
 def read_cases(
     store: Store, model: Model | None, lesions: Sequence[str] | None = None
-) -> Generator[tuple[Case, bytes | None], None, None]:
+) -> Generator[tuple[Case, bytes | None]]:
     """Yield every case, or the cases of some lesions, each with its signature by this model.
 
     Until it is exhausted or closed, this thread sees no later write and can make none.

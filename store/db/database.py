@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from sqlite_utils import Database
 
@@ -26,8 +26,6 @@ _PRAGMAS = (
     "temp_store=MEMORY",
     "journal_size_limit=67108864",
 )
-
-R = TypeVar("R", bound=Record)
 
 
 def is_damage(error: BaseException) -> bool:
@@ -193,15 +191,15 @@ class Store:
             raise RuntimeError("a write must be inside Store.transaction()")
         return connection.execute(sql, parameters).rowcount
 
-    def select(self, kind: type[R], where: str, *parameters: object) -> list[R]:
+    def select[R: Record](self, kind: type[R], where: str, *parameters: object) -> list[R]:
         columns = ", ".join(kind.columns())
         sql = f"SELECT {columns} FROM {kind.table} WHERE {where}"
         return [kind(*row) for row in self.rows(sql, *parameters)]
 
-    def get(self, kind: type[R], record_id: str | None) -> R | None:
+    def get[R: Record](self, kind: type[R], record_id: str | None) -> R | None:
         return next(iter(self.select(kind, "id = ?", record_id)), None)
 
-    def need(self, kind: type[R], record_id: str | None) -> R:
+    def need[R: Record](self, kind: type[R], record_id: str | None) -> R:
         """Return a record, or raise NotFoundError."""
         if (record := self.get(kind, record_id)) is None:
             raise NotFoundError

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate
 
 from flask import abort, current_app, g, redirect, url_for
 from werkzeug import Response
@@ -17,9 +17,6 @@ from webui.common.streams import Streams
 
 if TYPE_CHECKING:
     from store.db.database import Store
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 @dataclass
@@ -46,12 +43,14 @@ def station() -> Station:
     return daemon().station or abort(503)
 
 
-def bound(use_case: Callable[Concatenate["Store", P], T]) -> Callable[P, T]:
+def bound[**P, T](use_case: Callable[Concatenate["Store", P], T]) -> Callable[P, T]:
     """Return a use case with the open store filled in, to be called later or in another thread."""
     return partial(use_case, station().store)
 
 
-def use(use_case: Callable[Concatenate["Store", P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+def use[**P, T](
+    use_case: Callable[Concatenate["Store", P], T], /, *args: P.args, **kwargs: P.kwargs
+) -> T:
     """Run a use case on the open store. Routes never hold the store themselves."""
     return bound(use_case)(*args, **kwargs)
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import Flask, Response, abort, current_app, g, render_template, request, session
 from flask.typing import ResponseReturnValue
@@ -14,7 +14,6 @@ from pipeline.text import Text
 from webui.common.context import daemon, go
 from webui.common.language import language, sentence
 
-Route = TypeVar("Route", bound=Callable[..., Any])
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
@@ -32,7 +31,7 @@ _STATUSES = {
 }
 
 
-def _marker(name: str) -> Callable[[Route], Route]:
+def _marker[Route: Callable[..., Any]](name: str) -> Callable[[Route], Route]:
     def mark(route: Route) -> Route:
         setattr(route, name, True)
         return route

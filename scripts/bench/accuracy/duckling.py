@@ -35,7 +35,8 @@ def run(data: Path) -> Iterator[bool]:
     for name, pool in ("nevi", is_nevus), ("excised nevi", is_nevus & is_excised):
         places = np.empty((len(melanomas), _DRAWS))
         for row, draw in np.ndindex(places.shape):
-            group = [melanomas[row], *chance.choice(np.flatnonzero(pool), _NEVI, replace=False)]
+            nevi = chance.choice(np.flatnonzero(pool), _NEVI, replace=False)
+            group = np.append(melanomas[row], nevi)
             scores = oddness(distances[np.ix_(group, group)])
             places[row, draw] = (scores >= scores[0]).sum()
         resamples = chance.integers(len(melanomas), size=(_RESAMPLES, len(melanomas)))

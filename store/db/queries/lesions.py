@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from string import ascii_lowercase
-from typing import TypeVar
 
 from store.db.change import COLUMNS, Change
 from store.db.database import Store
@@ -17,8 +16,6 @@ _PIN_COUNTS = """EXISTS (SELECT 1 FROM captures
     CROSS JOIN lesions AS pinned ON pinned.id = pins.lesion
     CROSS JOIN patients AS own ON own.id = pinned.patient
     WHERE captures.id = pins.overview AND NOT discarded AND shown.root = own.root)"""
-
-R = TypeVar("R", bound=LesionRecord)
 
 
 def root(store: Store, lesion: str | None) -> Lesion:
@@ -97,7 +94,7 @@ def case_captures(store: Store, lesion: str) -> set[str]:
     return {*store.column("SELECT capture FROM cases WHERE lesion = ?", lesion)}
 
 
-def records(store: Store, kind: type[R], lesion: str) -> list[R]:
+def records[R: LesionRecord](store: Store, kind: type[R], lesion: str) -> list[R]:
     """Return the specimens, reports or other records of this kind that a root's parts have."""
     return store.select(kind, f"lesion IN {_PARTS} ORDER BY id", lesion)
 
