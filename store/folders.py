@@ -120,7 +120,8 @@ class Finder:
                 matches = self._listing(path).get(_key(part), [])
                 matches = [match for match in matches if match.name == part] or matches
                 if len(matches) > 1:
-                    raise LabelError(f"it could be {' or '.join(m.name for m in matches)}")
+                    names = " or ".join(match.name for match in matches)
+                    raise LabelError(f"it could be {names}")
                 if not matches:
                     break
                 path = matches[0]

@@ -107,9 +107,8 @@ def evaluate(
     rows = rows if len(rows) else atlas.rows_where(only)
     rows = np.sort(rows[atlas.skin[rows]])  # as at the bedside, nails and mucosa are no neighbours
     if not queries or not len(rows):
-        raise LesionaryError(
-            f"there is no {'case in the atlas' if queries else 'query'} to evaluate"
-        )
+        missing = "case in the atlas" if queries else "query"
+        raise LesionaryError(f"there is no {missing} to evaluate")
     others = _other_weightings(weights) if exhaustive else {}
     asker = _Asker(atlas, rows, weights, list(others.values()))
     asked = each_in_parallel(asker.ask, queries, progress)

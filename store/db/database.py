@@ -105,7 +105,7 @@ class Store:
             for thread in [each for each in list(self._connections) if not each.is_alive()]:
                 if ended := self._connections.pop(thread, None):
                     ended.close()
-            connection = sqlite3.connect(self.folder / STORE, 30, check_same_thread=False)
+            connection = sqlite3.connect(self.folder / STORE, timeout=30, check_same_thread=False)
             self._connections[threading.current_thread()] = connection
             for pragma in _PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
@@ -169,7 +169,9 @@ class Store:
         # The pragma does not count a connection's own writes, so this one never makes any.
         with self._watching:
             if self._watcher is None:
-                self._watcher = sqlite3.connect(self.folder / STORE, 30, check_same_thread=False)
+                self._watcher = sqlite3.connect(
+                    self.folder / STORE, timeout=30, check_same_thread=False
+                )
             mark: int = self._watcher.execute("PRAGMA data_version").fetchone()[0]
         return mark
 

@@ -12,7 +12,13 @@ from tests.webui.clinic_day import draw
 from tests.webui.serving import serve
 
 _COUNT = "addEventListener('pointerdown', () => sessionStorage.taps = 1 + +sessionStorage.taps)"
-_ON_SCREEN = "(map, [x, y]) => new DOMPoint(x, y).matrixTransform(map.getScreenCTM()).toJSON()"
+_MAP = ".map:not([hidden])"
+# The map is found and measured in one step, as a push may replace it at any moment.
+_IN_MAP = """([selector, x, y]) => {
+  const map = document.querySelector(selector), box = map.getBoundingClientRect();
+  const at = new DOMPoint(x, y).matrixTransform(map.getScreenCTM());
+  return { x: at.x - box.x, y: at.y - box.y };
+}"""
 
 
 @pytest.fixture
@@ -25,9 +31,9 @@ def daemon(hand, stocked):
 
 def tap_map(hand, x, y):
     """Tap a point of the map that is shown, in its own units."""
-    shown = hand.page.locator(".map:not([hidden])").first
-    at, box = shown.evaluate(_ON_SCREEN, [x, y]), shown.bounding_box()
-    shown.tap(position={"x": at["x"] - box["x"], "y": at["y"] - box["y"]})
+    shown = hand.page.locator(_MAP).first
+    shown.wait_for()
+    shown.tap(position=hand.page.evaluate(_IN_MAP, [_MAP, x, y]))
     hand.rest()
 
 
