@@ -30,7 +30,9 @@ _PAGES = (
 
 def create_app(daemon: Daemon) -> Flask:
     """Make the Flask app, with every page, for one daemon."""
-    app = Flask(__name__)
+    state = State(daemon)
+    # The browser keeps scripts and styles. A new address at each start lets an upgrade through.
+    app = Flask(__name__, static_url_path=f"/static/{state.run}")
     app.config.update(
         SECRET_KEY=secrets.token_bytes(),
         TRUSTED_HOSTS=["localhost", "127.0.0.1"],
@@ -39,7 +41,7 @@ def create_app(daemon: Daemon) -> Flask:
         SESSION_COOKIE_SAMESITE="Strict",
         WTF_CSRF_TIME_LIMIT=None,  # the page stays open all day
     )
-    state = app.extensions["lesionary"] = State(daemon)
+    app.extensions["lesionary"] = state
     CSRFProtect(app)
     language.install(app)
     guards.install(app)

@@ -29,7 +29,7 @@ def test_the_built_wheel_runs_the_demo_and_leaves_real_data_alone(tmp_path):
     ) as demo:
         try:
             page = Client(re.search(r"http://\S+/", demo.stdout.readline())[0])
-            assert "keyboard" in page.get("/static/page.js")
+            assert "keyboard" in page.get(re.search(r"/static/\w+/page.js", page.get("/"))[0])
             page.post("/sign-in", name="Demo")
             assert "Histology overdue: 1" in page.get("/")
             assert "Cancers with a benign majority: " in page.get("/figures")

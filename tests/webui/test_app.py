@@ -111,6 +111,15 @@ def test_other_sites_can_neither_capture_nor_read(app, stocked):
     assert stocked.db["captures"].count == 40
 
 
+def test_the_browser_keeps_a_script_only_until_the_daemon_starts_again(app):
+    client = sign_in(app)
+    script = re.search(r"/static/\w+/page.js", client.get("/").text)[0]
+    with client.get(script) as reply:
+        assert reply.cache_control.immutable
+    restarted = create_app(app.extensions["lesionary"].daemon)
+    assert script not in sign_in(restarted).get("/").text
+
+
 def test_every_reply_has_the_strict_policy_and_is_never_cached(app):
     client = sign_in(app)
     for path in "/", "/healthz", "/live.jpg", "/missing":

@@ -85,7 +85,7 @@ def _fills_the_screen() -> bool:
 def _finish(response: Response) -> Response:
     response.headers.update(_HEADERS)
     if request.endpoint == "static":
-        response.headers["Cache-Control"] = "no-cache"
+        response.headers["Cache-Control"] = "max-age=31536000, immutable"
     if response.status_code == 303 and "X-Page" in request.headers:
         response.status_code = 204  # a script cannot see where a redirection leads
     return response

@@ -5,6 +5,7 @@ import "./events.js";
 import "./forms.js";
 import "./idle.js";
 import "./keyboard.js";
+import "./later_pictures.js";
 import "./shortcuts.js";
 
 if (location.pathname === "/" && location.search === "?timed=1") import("./timed_press.js");

@@ -126,6 +126,18 @@ def test_numbers_on_a_crowded_map_are_readable_and_zooming_shows_them_all(hand, 
     assert hand.hard_to_read() == []
 
 
+def test_the_pictures_of_many_lesions_are_fetched_as_they_come_into_view(hand, daemon, stocked):
+    patient = add_patient(stocked)
+    for _ in range(70):
+        photograph_of(stocked, photograph(101)[0], patient)
+    hand.go(f"/patients/{patient}")
+    pictures = hand.page.locator(".tiles img")
+    expect(pictures.first).not_to_have_js_property("naturalWidth", 0)
+    expect(pictures.last).to_have_js_property("src", "")
+    pictures.last.scroll_into_view_if_needed()
+    expect(pictures.last).not_to_have_js_property("naturalWidth", 0)
+
+
 def test_a_record_takes_a_press_only_while_it_is_on_the_screen(hand, daemon, stocked):
     patient = add_patient(stocked)
     lesion = photograph_of(stocked, photograph(100)[0], patient).lesion
