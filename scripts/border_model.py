@@ -34,7 +34,7 @@ def sample(scene: Scene, truth: Mask, weight: float) -> tuple[Array, Array, Arra
 
 def fit(samples: list[tuple[Array, Array, Array] | None]) -> None:
     products, truth, weights = map(np.concatenate, zip(*filter(None, samples), strict=True))
-    model = LogisticRegression(C=0.05, fit_intercept=False, solver="newton-cholesky")
+    model = LogisticRegression(alpha=20, fit_intercept=False, solver="newton-cholesky")
     model.fit(products.reshape(len(truth), -1), truth, weights)
     model.coef_[0, 0] += _LEAN
     rows = model.coef_.astype(float).reshape(products.shape[1:]).round(4).tolist()

@@ -25,6 +25,7 @@ def test_fold_0_is_never_used_and_no_person_is_on_both_sides(store, tmp_path, mo
     assert held_out == {*"67"}
 
 
+@pytest.mark.filterwarnings("default::DeprecationWarning")  # `write_network` needs the old exporter
 def test_a_clinic_can_train_on_its_own_atlas_and_resume(tmp_path, capsys, monkeypatch):
     pytest.importorskip("torch", reason="training has an environment of its own")
     from scripts.train.command import main

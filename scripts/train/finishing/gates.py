@@ -55,7 +55,7 @@ class Against(Gate):
     def __init__(self, lesions: Tensor, *, others: Tensor, width: int | None = None) -> None:
         both = torch.cat([lesions, others])[:, :width]
         super().__init__(both)
-        fitted = LogisticRegression(C=0.1, class_weight="balanced", max_iter=1000)
+        fitted = LogisticRegression(alpha=10, class_weight="balanced", max_iter=1000)
         fitted.fit(self.standardised(both).numpy(), np.arange(len(both)) < len(lesions))
         self.weight = torch.from_numpy(fitted.coef_.T).float()
         self.bias = float(fitted.intercept_[0])
