@@ -120,8 +120,8 @@ class Finder:
                 matches = self._listing(path).get(_key(part), [])
                 matches = [match for match in matches if match.name == part] or matches
                 if len(matches) > 1:
-                    names = " or ".join(match.name for match in matches)
-                    raise LabelError(f"it could be {names}")
+                    rivals = " or ".join(match.name for match in matches)
+                    raise LabelError(f"it could be {rivals}")
                 if not matches:
                     break
                 path = matches[0]
