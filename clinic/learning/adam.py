@@ -28,6 +28,8 @@ _INTERMEDIATE = 0.25  # of the machine's margin, on either side of its boundary
 
 @dataclass(frozen=True)
 class AdamResult:
+    """How ADAM's classifier fared on the queries of an evaluation."""
+
     trained_on: int
     sensitivity: float  # at the boundary; a refused query is wrong
     specificity: float
