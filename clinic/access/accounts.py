@@ -14,7 +14,7 @@ from pipeline.errors import AccountError, StoreError
 from store.db.database import Store
 from store.db.queries import accounts as stored
 from store.db.queries.accounts import Account
-from store.db.records import name_key
+from store.ids import name_key
 
 _FREE_TRIES = 3
 _FIRST_WAIT, _LONGEST_WAIT = 5, 900  # seconds

@@ -25,9 +25,9 @@ from store.db.records import (
     Record,
     Report,
     Specimen,
-    derived_id,
 )
 from store.formats.vocabulary import read_diagnosis
+from store.ids import derived_id
 from store.sites import SITES
 
 ATLAS_SIZE = 240

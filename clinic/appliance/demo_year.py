@@ -50,11 +50,9 @@ from store.db.records import (
     Showing,
     Specimen,
     TeachingNote,
-    derived_id,
-    name_key,
-    random_id,
 )
 from store.formats.vocabulary import read_diagnosis
+from store.ids import derived_id, name_key, random_id
 
 _DONE = "demo_year"  # a setting
 _CLINICIANS = ACCOUNT, "Resident"

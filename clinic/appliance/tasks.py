@@ -9,7 +9,7 @@ from clinic.common.bulk import Progress
 from clinic.transfer.exchange import Report
 from pipeline.errors import LesionaryError
 from pipeline.text import Text
-from store.db.records import random_id
+from store.ids import random_id
 
 logger = logging.getLogger(__name__)
 

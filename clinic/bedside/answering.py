@@ -19,7 +19,8 @@ from store.atlas.facets import ANY, Filter
 from store.db import change_log
 from store.db.database import Store
 from store.db.derived import Derived, drawn_border, save_derived
-from store.db.records import Showing, random_id
+from store.db.records import Showing
+from store.ids import random_id
 from store.sites import NOT_COVERED, REGIONS
 
 _SIMILAR_AGE = 10  # years either way; public tables round ages to five

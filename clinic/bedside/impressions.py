@@ -7,10 +7,12 @@ from clinic.bedside.station import Station
 from clinic.common.audit import Action, Clinician, commit
 from clinic.records import captures, diagnoses
 from pipeline.errors import RecordError
+from store.clock import now
 from store.db import change_log
 from store.db.database import Store
 from store.db.queries.teaching import first_impressions
-from store.db.records import AccountChoice, FirstImpression, Impression, derived_id, name_key, now
+from store.db.records import AccountChoice, FirstImpression, Impression
+from store.ids import derived_id, name_key
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from clinic.access.accounts import Doorkeeper, clinician_named
 from clinic.bedside.display import Display
 from clinic.common.audit import Action, Clinician, log_or_keep
 from clinic.common.preferences import preferences
+from store.clock import today
 from store.db.database import Store
-from store.db.records import today
 
 
 class Session:

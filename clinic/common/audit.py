@@ -8,10 +8,12 @@ from enum import StrEnum
 from weakref import WeakKeyDictionary
 
 from pipeline.errors import StoreError
+from store.clock import now
 from store.db import change_log
 from store.db.database import Store
 from store.db.queries.audit import LISTED, TrailLine, trail_lines
-from store.db.records import Event, Record, now, random_id
+from store.db.records import Event, Record
+from store.ids import random_id
 
 PAGE = 50
 _kept: WeakKeyDictionary[Store, list[Event]] = WeakKeyDictionary()

@@ -8,12 +8,12 @@ from typing import Any
 
 from clinic.common.sync_trouble import sync_trouble
 from pipeline.network.model import signature_version
+from store.clock import now
 from store.db import cases
 from store.db.damage import stores_set_aside
 from store.db.data_folder import STORE
 from store.db.database import RESERVE, Store
 from store.db.queries import usage
-from store.db.records import now
 
 _BESIDE_AN_IMAGE = 45_000  # bytes: its preview, signature, records and padding
 _LEAST_DAILY = 5 * 10**6  # bytes, so that an idle device still warns

@@ -4,8 +4,9 @@ from statistics import median
 
 from clinic.figures.figure import Figure, Unit, grouped, share, size
 from pipeline.text import Text
+from store.clock import today
 from store.db.queries.figures import Histology, Operation
-from store.db.records import IN_SITU, INVASIVE, MELANOMA, RE_EXCISION, today
+from store.db.records import IN_SITU, INVASIVE, MELANOMA, RE_EXCISION
 
 _OUTCOMES = {
     "melanoma": Text("Melanoma"),

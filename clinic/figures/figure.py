@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from pipeline.text import Text
-from store.db.records import name_key
+from store.ids import name_key
 
 
 class Fact(Protocol):

@@ -13,7 +13,8 @@ from pipeline.text import Text
 from store.db.database import Store
 from store.db.queries import figures as queries
 from store.db.queries.figures import Operation, Photographed
-from store.db.records import Report, name_key
+from store.db.records import Report
+from store.ids import name_key
 
 _MOST_MONTHS = 24  # a longer period is plotted by year
 

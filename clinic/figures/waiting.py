@@ -5,8 +5,8 @@ from statistics import median
 
 from clinic.figures.figure import Figure, Unit, grouped, share, size
 from pipeline.text import Text
+from store.clock import today
 from store.db.queries.figures import Booked, Operation, Said
-from store.db.records import today
 
 _WAITS = {
     "to_7": Text("Up to 7 days"),

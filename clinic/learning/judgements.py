@@ -17,7 +17,8 @@ from store.db import change_log
 from store.db.database import Store
 from store.db.derived import source_of
 from store.db.queries.learning import latest_judgements
-from store.db.records import Capture, Judgement, derived_id
+from store.db.records import Capture, Judgement
+from store.ids import derived_id
 
 _MOST_CAPTURES = 500  # the latest; each costs an analysis
 

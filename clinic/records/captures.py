@@ -6,10 +6,12 @@ from clinic.common.audit import Action, Clinician, commit
 from clinic.common.body_map import Spot
 from clinic.records import follow_ups, lesions, patients
 from pipeline.errors import NotFoundError
+from store.clock import now, today
 from store.db import change_log, images
 from store.db.database import Store
 from store.db.queries.calibrations import Optics
-from store.db.records import Capture, Lesion, Patient, Record, now, random_id, today
+from store.db.records import Capture, Lesion, Patient, Record
+from store.ids import random_id
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from pipeline.errors import NotFoundError, RecordError
 from store.db.damage import delete_set_aside
 from store.db.database import Store
 from store.db.queries import holdings, work
-from store.db.records import Capture, Erasure, Lesion, Patient, Reprieve, random_id
+from store.db.records import Capture, Erasure, Lesion, Patient, Reprieve
 from store.db.scrub import scrub
+from store.ids import random_id
 
 _IDS = 20_000  # changes to imported records in one marker
 

@@ -11,18 +11,11 @@ from pipeline.codec import decode
 from pipeline.errors import RecordError, UnreadableImageError
 from pipeline.names import Fault
 from pipeline.quality import find_faults
+from store.clock import today
 from store.db.database import Store
 from store.db.queries import lesions as queries
-from store.db.records import (
-    EARLY_DAYS,
-    Capture,
-    FollowUp,
-    Fulfilment,
-    Specimen,
-    derived_id,
-    random_id,
-    today,
-)
+from store.db.records import EARLY_DAYS, Capture, FollowUp, Fulfilment, Specimen
+from store.ids import derived_id, random_id
 from store.sites import NOT_COVERED
 
 _FURTHEST_AHEAD = timedelta(5 * 366)  # a later day is a slip of the finger

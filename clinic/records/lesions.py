@@ -12,6 +12,7 @@ from clinic.common.audit import Action, Clinician, commit
 from clinic.common.body_map import Spot, typed_spot
 from clinic.records import patients
 from pipeline.errors import RecordError
+from store.clock import today
 from store.db.database import Store
 from store.db.queries import lesions as queries
 from store.db.queries import work
@@ -26,9 +27,8 @@ from store.db.records import (
     Record,
     Report,
     Specimen,
-    random_id,
-    today,
 )
+from store.ids import random_id
 
 OVERDUE_DAYS = 21  # after a specimen is taken
 

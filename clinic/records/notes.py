@@ -7,9 +7,11 @@ from clinic.common.audit import Action, Clinician, commit
 from clinic.records import lesions
 from clinic.records.lesions import Chart
 from pipeline.errors import NotFoundError, RecordError
+from store.clock import now, today
 from store.db.database import Store
 from store.db.queries import lesions as queries
-from store.db.records import NO_ACTION, Decision, Note, now, random_id, today
+from store.db.records import NO_ACTION, Decision, Note
+from store.ids import random_id
 
 _LONGEST = 1000  # characters
 

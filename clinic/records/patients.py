@@ -10,7 +10,8 @@ from pipeline.errors import RecordError
 from store.db.database import Store
 from store.db.queries import lesions as lesion_queries
 from store.db.queries import patients as queries
-from store.db.records import SEXES, Capture, Consent, Lesion, Patient, Record, random_id
+from store.db.records import SEXES, Capture, Consent, Lesion, Patient, Record
+from store.ids import random_id
 
 _FOUND = 30  # patients that a search shows
 _LONGEST_NOTE = 500  # characters

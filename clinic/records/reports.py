@@ -9,6 +9,7 @@ from clinic.common.audit import Action, Clinician, commit
 from clinic.records import diagnoses, lesions
 from clinic.records.lesions import Chart
 from pipeline.errors import NotFoundError, RecordError
+from store.clock import today
 from store.db import change_log
 from store.db.database import Store
 from store.db.queries import lesions as queries
@@ -23,7 +24,6 @@ from store.db.records import (
     Impression,
     Report,
     Specimen,
-    today,
 )
 
 SCAR = "scar"  # a word that the vocabulary reads as "other, benign": no tumour was left

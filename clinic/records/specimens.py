@@ -8,9 +8,11 @@ from clinic.common import form_values
 from clinic.common.audit import Action, Clinician, commit
 from clinic.records import lesions
 from pipeline.errors import RecordError
+from store.clock import today
 from store.db.database import Store
 from store.db.queries import work
-from store.db.records import PROCEDURES, Specimen, random_id, today
+from store.db.records import PROCEDURES, Specimen
+from store.ids import random_id
 
 _FURTHEST_AHEAD = timedelta(366)  # a later day is a slip of the finger, and would never be overdue
 

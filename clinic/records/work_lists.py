@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from clinic.records import erasure, lesions, patients
 from clinic.records.lesions import overdue_before
+from store.clock import today
 from store.db.database import Store
 from store.db.queries import lesions as lesion_queries
 from store.db.queries import work
 from store.db.queries.work import Item
-from store.db.records import Lesion, today
+from store.db.records import Lesion
 
 NAMES = work.NAMES
 PAGE = 12  # rows, each with a picture to load

@@ -10,9 +10,11 @@ from clinic.common.audit import Action, Clinician, commit
 from clinic.records import lesions
 from clinic.records.lesions import Chart
 from pipeline.errors import NotFoundError, RecordError
+from store.clock import today
 from store.db.database import Store
 from store.db.queries import lesions as queries
-from store.db.records import CRITERIA, Checklist, random_id, today
+from store.db.records import CRITERIA, Checklist
+from store.ids import random_id
 
 
 def standing(store: Store, lesion: str) -> list[Checklist]:

@@ -11,7 +11,8 @@ from clinic.records import patients
 from pipeline.errors import RecordError
 from store.db.database import Store
 from store.db.queries import patients as queries
-from store.db.records import Accession, Patient, random_id
+from store.db.records import Accession, Patient
+from store.ids import random_id
 
 _LONGEST_NAME = 30  # characters; DICOM allows 64 for both names together
 _LONGEST_ACCESSION = 16  # DICOM's limit

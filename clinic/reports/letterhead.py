@@ -6,7 +6,8 @@ from clinic.common import form_values
 from clinic.common.audit import Action, Clinician, commit
 from pipeline.errors import RecordError
 from store.db.database import Store
-from store.db.records import Letterhead, Record, Room, derived_id
+from store.db.records import Letterhead, Record, Room
+from store.ids import derived_id
 
 _ID = derived_id("letterhead")
 

@@ -8,9 +8,10 @@ from clinic.records.lesions import Chart
 from clinic.reports import findings, identity
 from clinic.reports.plates import Plate, best_of_last_day, plate
 from pipeline.errors import RecordError
+from store.clock import today
 from store.db.database import Store
 from store.db.queries import work
-from store.db.records import Checklist, Impression, Lesion, Patient, Specimen, today
+from store.db.records import Checklist, Impression, Lesion, Patient, Specimen
 
 
 @dataclass(frozen=True)

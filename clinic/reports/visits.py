@@ -18,8 +18,9 @@ from clinic.reports.plates import Plate, best_of_last_day, plate
 from clinic.skin_check import pins
 from clinic.skin_check.pins import Board
 from pipeline.errors import NotFoundError, UnreadableImageError
+from store.clock import today
 from store.db.database import Store
-from store.db.records import Capture, Checklist, Decision, Patient, today
+from store.db.records import Capture, Checklist, Decision, Patient
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from pipeline.errors import NotFoundError, RecordError, UnreadableImageError
 from store.db.database import Store
 from store.db.images import load_image
 from store.db.queries import lesions as queries
-from store.db.records import Capture, Patient, Pin, Record, derived_id
+from store.db.records import Capture, Patient, Pin, Record
+from store.ids import derived_id
 
 
 @dataclass(frozen=True)

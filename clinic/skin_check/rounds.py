@@ -6,11 +6,11 @@ It is worked out from the records each time, so it survives a lock, a restart an
 from dataclasses import dataclass
 
 from clinic.records import lesions
+from store.clock import today
 from store.db.database import Store
 from store.db.queries import rounds as queries
 from store.db.queries.photographs import Grade
 from store.db.queries.rounds import Facts
-from store.db.records import today
 from store.sites import NOT_COVERED
 
 

@@ -7,7 +7,8 @@ from datetime import date, datetime, timedelta
 from clinic.common.audit import Clinician
 from store.db.database import Store
 from store.db.queries import teaching
-from store.db.records import EXCISE, QuizAnswer, name_key
+from store.db.records import EXCISE, QuizAnswer
+from store.ids import name_key
 
 WEEKS = 12  # that are shown
 

@@ -16,13 +16,15 @@ from clinic.teaching import notes, progress
 from pipeline.arrays import Array
 from pipeline.errors import NotFoundError, RecordError
 from store.atlas.atlas import Atlas
+from store.clock import now
 from store.db import change_log
 from store.db.cases import Case
 from store.db.database import Store
 from store.db.queries import teaching
 from store.db.queries.cases import find_case
-from store.db.records import ACTIONS, QuizAnswer, name_key, now, random_id
+from store.db.records import ACTIONS, QuizAnswer
 from store.formats.vocabulary import VERDICTS
+from store.ids import name_key, random_id
 from store.sites import NOT_COVERED
 
 _DRAWN = 5  # cases that are searched, to choose one question from

@@ -24,9 +24,10 @@ from store.db.derived import source_of
 from store.db.images import load_image
 from store.db.queries import holdings
 from store.db.queries.holdings import OwnCase
-from store.db.records import Capture, Patient, derived_id
+from store.db.records import Capture, Patient
 from store.durable import fit_for_fat, new_folder, shelved, stick_errors
 from store.formats import tables
+from store.ids import derived_id
 
 _OLDEST = 85  # years; anyone older is this old, as such ages are rare enough to identify
 

@@ -23,13 +23,14 @@ from pipeline.text import Text
 from store.db.cases import lesions_by_public_name, public_name
 from store.db.database import Store
 from store.db.queries.imports import captures_filed_under
-from store.db.records import Capture, Diagnosis, Lesion, Record, derived_id, is_public_id
+from store.db.records import Capture, Diagnosis, Lesion, Record
 from store.folders import printable
 from store.formats import masks as mask_names
 from store.formats.collections import labels_of
 from store.formats.labels import Label, Skipped, Table
 from store.formats.vocabulary import CONFIRMATIONS
 from store.formats.words.glossary import Unknown
+from store.ids import derived_id, is_public_id
 
 _REGROUPED = Text("the table groups its images otherwise than the atlas: remove the import first")
 

@@ -13,12 +13,14 @@ from clinic.transfer.stick_folders import Listing, named
 from pipeline.codec import decode, encode_jpeg, read_file
 from pipeline.errors import RecordError, StoreError
 from pipeline.regions import fit_within
+from store.clock import today
 from store.db import change_log
 from store.db.database import Store
 from store.db.images import add_image
 from store.db.queries import imports
-from store.db.records import Capture, random_id, today
+from store.db.records import Capture
 from store.folders import IMAGE_SUFFIXES, files_in, printable
+from store.ids import random_id
 
 PAGE = 10  # photographs
 _SUFFIXES = (*IMAGE_SUFFIXES, ".dcm")

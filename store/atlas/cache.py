@@ -17,7 +17,7 @@ from store.atlas.array_file import map_arrays, write_arrays
 from store.db.cases import Case, revision
 from store.db.data_folder import CACHE, discard_cache
 from store.db.database import RESERVE, Store
-from store.db.records import random_id
+from store.ids import random_id
 
 # Raise it when an array of `Atlas` changes its meaning. A change to the index's arrays, to the
 # fields of `Case` or to the view of the cases is noticed without it.

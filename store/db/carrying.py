@@ -31,8 +31,8 @@ from store.db.records import (
     Record,
     Report,
     Specimen,
-    derived_id,
 )
+from store.ids import derived_id
 
 _FURTHEST_WEST = timedelta(hours=12)  # no local time is further behind UTC
 

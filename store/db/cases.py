@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pipeline.network.model import Model, signature_version
 from store.db.database import Store
-from store.db.records import is_public_id, random_id
+from store.ids import is_public_id, random_id
 
 _WITH_SIGNATURES = "cases LEFT JOIN signatures AS s ON s.capture = cases.capture AND version = ?"
 

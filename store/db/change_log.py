@@ -7,6 +7,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
+from store.clock import now
 from store.db import carrying, erasing, projections
 from store.db.cases import begin_era
 from store.db.change import COLUMNS, FORMAT, Change, heads, is_disputed, outcome, sha256
@@ -22,10 +23,9 @@ from store.db.records import (
     Lesion,
     Record,
     Report,
-    now,
-    random_id,
 )
 from store.db.scrub import LOG_SHUFFLED
+from store.ids import random_id
 
 _ROW = f"({COLUMNS}, hash, owner, file) VALUES ({'?, ' * 11}?)"
 _DEVICE = "Lesionary"  # stands for the clinician, in a change that no person asked for

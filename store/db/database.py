@@ -15,7 +15,8 @@ from pipeline.network.model import SHIPPED_MODEL, Model, load_model
 from store import full_disk
 from store.db.data_folder import BIRTH_MARK, STORE, locked
 from store.db.migrations import migrations, refuse_unknown_version
-from store.db.records import Record, random_id
+from store.db.records import Record
+from store.ids import random_id
 
 SHIPPED, CLASSICAL = "shipped", "classical"  # the model setting, unless it is a folder
 RESERVE = 200 * 10**6  # bytes that no image may take, so that records can still be written
@@ -105,7 +106,7 @@ class Store:
             for thread in [each for each in list(self._connections) if not each.is_alive()]:
                 if ended := self._connections.pop(thread, None):
                     ended.close()
-            connection = sqlite3.connect(self.folder / STORE, timeout=30, check_same_thread=False)
+            connection = self._connect()
             self._connections[threading.current_thread()] = connection
             for pragma in _PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
@@ -169,9 +170,7 @@ class Store:
         # The pragma does not count a connection's own writes, so this one never makes any.
         with self._watching:
             if self._watcher is None:
-                self._watcher = sqlite3.connect(
-                    self.folder / STORE, timeout=30, check_same_thread=False
-                )
+                self._watcher = self._connect()
             mark: int = self._watcher.execute("PRAGMA data_version").fetchone()[0]
         return mark
 
@@ -192,6 +191,9 @@ class Store:
         if not connection.in_transaction:
             raise RuntimeError("a write must be inside Store.transaction()")
         return connection.execute(sql, parameters).rowcount
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.folder / STORE, timeout=30, check_same_thread=False)
 
     def select[R: Record](self, kind: type[R], where: str, *parameters: object) -> list[R]:
         columns = ", ".join(kind.columns())

@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from store.db.change import COLUMNS, Change
 from store.db.database import Store
 from store.db.queries import patients
-from store.db.records import Capture, Erasure, Lesion, Patient, Record, Reprieve, derived_id
+from store.db.records import Capture, Erasure, Lesion, Patient, Record, Reprieve
+from store.ids import derived_id
 
 _MARKERS = (Erasure.table, Reprieve.table)
 

@@ -1,16 +1,13 @@
 """The shared records. Each is one row of the table that it names, with the same fields."""
 
-import re
-import unicodedata
-import uuid
 from dataclasses import dataclass, fields
-from datetime import UTC, date, datetime
+from datetime import datetime
 from functools import cache
 from typing import ClassVar
 
+from store.ids import comparable_code
 from store.sites import read_site
 
-_NAMESPACE = uuid.UUID("6f0b3c0e-5a43-4d0b-9d55-0c6e1f7a2b91")
 STABLE_DAYS = 365  # between two photographs, for follow-up to confirm a lesion
 EARLY_DAYS = 30  # a photograph at most so long before a follow-up is due can fulfil it
 NO_ACTION, FOLLOW_UP, EXCISE = ACTIONS = ("none", "follow up", "excise")
@@ -22,40 +19,6 @@ SEXES = ("female", "male", "other")
 CRITERIA = ("network", "veil", "vessels", "streaks", "blotches", "dots", "regression")
 HISTOPATHOLOGY, MELANOMA = "histopathology", "melanoma"
 _RISING_GRAVITY = ("benign", "uncertain", "malignant")
-
-
-def random_id() -> str:
-    return uuid.uuid4().hex
-
-
-def derived_id(*parts: str) -> str:
-    """Return an id that every device works out alike, so that what is made twice is one record."""
-    return uuid.uuid5(_NAMESPACE, "\0".join(parts)).hex
-
-
-def is_public_id(name: str) -> bool:
-    """Tell whether this is an id of the ISIC archive or HAM10000, which holds in any table."""
-    return re.fullmatch(r"(IL|IP|ISIC|HAM)_[0-9]{7}", name, re.IGNORECASE) is not None
-
-
-def now() -> str:
-    """Return the time in UTC, for people to read. It never decides which change wins."""
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
-
-
-def today() -> str:
-    """Return the day on this device's own calendar, as an ISO date."""
-    return date.today().isoformat()
-
-
-def comparable_code(code: str) -> str:
-    """Return a patient's code without differences of case, spacing or encoding, in any script."""
-    return " ".join(unicodedata.normalize("NFD", code.upper()).casefold().split())
-
-
-def name_key(name: str) -> str:
-    """Return a clinician's name without its case, as each room has typed it for itself."""
-    return name.casefold()
 
 
 def gravity(diagnosis: str, malignancy: str) -> tuple[bool, int, bool]:

@@ -10,7 +10,8 @@ from pydicom import Dataset, dcmwrite
 from pydicom.uid import UID, DermoscopicPhotographyImageStorage, ExplicitVRLittleEndian
 
 from pipeline.codec import decode
-from store.db.records import Capture, Lesion, Letterhead, Patient, derived_id
+from store.db.records import Capture, Lesion, Letterhead, Patient
+from store.ids import derived_id
 
 MAKER = "Lesionary"
 POLARISATION = {"polarised": "POLARIZED", "non-polarised": "NON_POLARIZED"}

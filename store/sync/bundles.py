@@ -13,7 +13,7 @@ from store.db import change_log, images
 from store.db.change import COLUMNS, Change, sha256
 from store.db.database import Store
 from store.db.derived import load_derived, save_derived
-from store.db.records import random_id
+from store.ids import random_id
 from store.sync.bundle_format import MALFORMED, Bundle
 from store.sync.sealing import DamagedFileError
 

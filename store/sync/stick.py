@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.errors import StickError
-from store.db.records import random_id
 from store.durable import flush_folder
+from store.ids import random_id
 from store.sync.bundle_format import Bundle, encode, parse
 from store.sync.inventory import Inventory
 from store.sync.keys import Key

@@ -19,11 +19,11 @@ from store.db.records import (
     Record,
     Report,
     Specimen,
-    derived_id,
     gravity,
 )
 from store.formats.findings import Finding
 from store.formats.patient_rows import PatientRow
+from store.ids import derived_id
 from store.spelling import plain
 
 _LONGEST_NOTE = 100_000  # characters

@@ -16,9 +16,9 @@ from pipeline.errors import LabelError, LesionaryError, RecordError, UnreadableI
 from pipeline.text import Text
 from store.db.database import Store
 from store.db.queries.calibrations import Optics
-from store.db.records import derived_id
 from store.folders import is_image
 from store.formats.patient_rows import PatientRow, PatientRows, read_sex
+from store.ids import derived_id
 from store.sites import read_site
 from store.spelling import plain
 

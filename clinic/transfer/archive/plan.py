@@ -21,11 +21,12 @@ from pipeline.text import Text
 from store.db.change import IMPORT
 from store.db.database import Store
 from store.db.queries import imports
-from store.db.records import Capture, Lesion, Patient, derived_id
+from store.db.records import Capture, Lesion, Patient
 from store.formats.labels import Skipped
 from store.formats.patient_rows import PatientRow, read_patient_rows
 from store.formats.sources import examples
 from store.formats.words.glossary import Unknown
+from store.ids import derived_id
 from store.sites import BROAD_SITES
 from store.spelling import plain
 

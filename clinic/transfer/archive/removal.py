@@ -10,8 +10,9 @@ from store.db.change import IMPORT
 from store.db.database import Store
 from store.db.queries import imports
 from store.db.queries.imports import Written
-from store.db.records import Capture, Erasure, Lesion, random_id
+from store.db.records import Capture, Erasure, Lesion
 from store.db.scrub import scrub
+from store.ids import random_id
 
 
 @dataclass(frozen=True)

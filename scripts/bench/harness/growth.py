@@ -13,7 +13,8 @@ from store.db import change_log
 from store.db.database import Store
 from store.db.derived import Derived, save_derived
 from store.db.images import add_image, load_image
-from store.db.records import Capture, Diagnosis, Lesion, derived_id
+from store.db.records import Capture, Diagnosis, Lesion
+from store.ids import derived_id
 
 
 def grow(store: Store, size: int) -> None:

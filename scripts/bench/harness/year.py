@@ -18,8 +18,8 @@ from store.db.records import (
     Record,
     Report,
     Specimen,
-    random_id,
 )
+from store.ids import random_id
 
 DOCTOR = Clinician("Doctor", admin=True)
 _CAPTURES_EACH = 7

@@ -23,6 +23,7 @@ from scripts.bench.harness.processes import command
 from scripts.bench.harness.timing import report, timed
 from scripts.bench.harness.year import DOCTOR
 from scripts.bench.speed.survey import PAINTED
+from store.clock import today
 from store.db import change_log
 from store.db.database import Store
 from store.db.derived import Source, save_derived
@@ -37,9 +38,8 @@ from store.db.records import (
     Record,
     Showing,
     Specimen,
-    random_id,
-    today,
 )
+from store.ids import random_id
 
 _CODE, _LESIONS = "THIRTY", 30
 

@@ -18,7 +18,8 @@ from scripts.bench.harness.timing import report
 from scripts.bench.harness.year import DOCTOR
 from store.db.database import Store
 from store.db.images import add_image
-from store.db.records import Capture, Lesion, random_id
+from store.db.records import Capture, Lesion
+from store.ids import random_id
 
 _CODE, _LESIONS = "HUNDRED", 100
 # From the start of the navigation until every picture in view is decoded, and a frame is drawn.

@@ -2,7 +2,8 @@
 
 from store.db.database import Store
 from store.db.queries.audit import IS_ACT
-from store.db.records import Accession, Capture, Lesion, Patient, comparable_code
+from store.db.records import Accession, Capture, Lesion, Patient
+from store.ids import comparable_code
 
 _PARTS = "(SELECT id FROM patients WHERE root = ?1)"
 _RECENT_EVENTS = 2000  # lines of the audit trail in which the latest patients are sought

@@ -9,7 +9,7 @@ from clinic.bedside.screen import Question, Stage
 from clinic.records import patients
 from pipeline.errors import RecordError
 from store.atlas.facets import years
-from store.db.records import today
+from store.clock import today
 from tests.bedside import bedside, press, settled
 from tests.records import DOCTOR, add_patient, confirm, photograph_of
 from tests.samples import make_collection, photograph, run_import

@@ -26,18 +26,11 @@ from clinic.records import (
 )
 from clinic.records.captures import Target
 from lesionary.cli import main
+from store.clock import now, today
 from store.db import change_log
 from store.db.change import IMPORT
-from store.db.records import (
-    Capture,
-    Diagnosis,
-    FirstImpression,
-    Lesion,
-    Showing,
-    now,
-    random_id,
-    today,
-)
+from store.db.records import Capture, Diagnosis, FirstImpression, Lesion, Showing
+from store.ids import random_id
 from tests.records import DOCTOR, OPTICS, add_patient, day, report
 
 ANNA, BRUNO = Clinician("Anna"), Clinician("Bruno")

@@ -21,8 +21,10 @@ from clinic.teaching import notes as teaching_notes
 from clinic.teaching import quiz
 from device.simulator import simulate
 from pipeline.errors import NotFoundError, RecordError
+from store.clock import now
 from store.db import change_log, images
-from store.db.records import FirstImpression, now, random_id
+from store.db.records import FirstImpression
+from store.ids import random_id
 from tests.records import (
     DOCTOR,
     add_patient,
