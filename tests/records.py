@@ -10,7 +10,7 @@ from clinic.records import captures, diagnoses, patients, reports, specimens, wo
 from clinic.records.captures import Target
 from clinic.records.optics import Optics
 from clinic.transfer.sync import sync
-from store import clock
+from store.clock import today
 from store.db.database import Store
 from store.db.records import KINDS
 
@@ -28,7 +28,7 @@ def photograph_of(store, file, patient=None, lesion=None, optics=OPTICS):
 
 
 def day(offset=0):
-    return (date.fromisoformat(clock.today()) + timedelta(offset)).isoformat()
+    return (date.fromisoformat(today()) + timedelta(offset)).isoformat()
 
 
 def excise(store, lesion, number="", offset=0, procedure="excision"):
@@ -79,8 +79,8 @@ class Clock:
             def today(cls):
                 return clock.time.astimezone(ZoneInfo(clock.zone)).date()
 
-        monkeypatch.setattr(clock, "datetime", Time)
-        monkeypatch.setattr(clock, "date", Day)
+        monkeypatch.setattr("store.clock.datetime", Time)
+        monkeypatch.setattr("store.clock.date", Day)
 
     def wait(self, days, hours=0):
         self.time += timedelta(days, hours=hours)
