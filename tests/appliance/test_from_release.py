@@ -59,7 +59,7 @@ def cut_upgrade(vm, package, when):
     """Begin an upgrade, and cut the power as soon as an expression holds in the machine."""
     vm("camera(False)")
     vm(f"page.post({bring(vm, package('amd64', VERSION))})")
-    vm(f"wait(lambda: {when}, 3000)")
+    vm(f"wait(lambda: bool({when}), 3000)")
     vm.cut_power()
     vm.boot()
     vm("enter()")
