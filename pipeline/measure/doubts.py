@@ -13,7 +13,7 @@ from pipeline.regions import disc, jaccard, resize_mask
 
 # A warning that is common is ignored. So this is the highest twentieth of Jaccard index under which
 # at most 5% of fold 1 lies. `make bench BENCH="--only doubts"` works it out anew for a new network.
-LEAST_AGREEMENT = 0.3
+LEAST_AGREEMENT = 0.35
 _ON_THE_EDGE = 0.1  # share of the border
 _RIVAL_AREA, _RIVAL_CONTRAST = 0.2, 0.7  # of another region, against the lesion's
 
