@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from importlib.resources import files
 
 import cv2
 import numpy as np
@@ -11,11 +10,11 @@ from PIL import ImageDraw, ImageFont, ImageOps
 
 from pipeline.analysis import Analysis
 from pipeline.arrays import Image
+from pipeline.fonts import font_file
 
 _TILE = (256, 192)
 _COLUMNS, _GAP, _LINE = 5, 12, 20
 _PAPER, _INK = (28, 29, 31), (236, 236, 236)
-_FONT = "mpl-data/fonts/ttf/DejaVuSans.ttf"  # Pillow's own has no accented letters
 
 
 def with_border(analysis: Analysis) -> Image:
@@ -35,7 +34,7 @@ def sheet(
     rows = max(2, math.ceil(len(neighbours) / _COLUMNS))
     size = ((2 + _COLUMNS) * across + _GAP, rows * down + len(notes) * _LINE + 2 * _GAP)
     page = Pillow.new("RGB", size, _PAPER)
-    pen, font = ImageDraw.Draw(page), ImageFont.truetype(str(files("matplotlib") / _FONT), 14)
+    pen, font = ImageDraw.Draw(page), ImageFont.truetype(font_file(), 14)
 
     def place(picture: Image, caption: str, x: int, y: int, box: tuple[int, int]) -> None:
         page.paste(ImageOps.pad(Pillow.fromarray(picture), box, color=_PAPER), (x, y))

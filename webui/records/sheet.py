@@ -2,12 +2,12 @@
 
 import unicodedata
 from datetime import date
-from importlib.resources import files
 
 from fpdf import FPDF, Align, XPos, YPos
 from fpdf.enums import MethodReturnValue
 
 from clinic.common import notices
+from pipeline.fonts import font_file
 from pipeline.text import Text
 from webui.common.context import daemon, who
 from webui.common.language import day, translate
@@ -24,9 +24,8 @@ class Sheet(FPDF):
         super().__init__()
         self._spelled_out = False
         self.alias_nb_pages("")  # or else "{nb}" in a user's text becomes the number of pages
-        folder = files("matplotlib") / "mpl-data/fonts/ttf"
-        for style, name in ("", "DejaVuSans"), ("B", "DejaVuSans-Bold"):
-            self.add_font("sans", style, str(folder / f"{name}.ttf"))
+        self.add_font("sans", "", font_file())
+        self.add_font("sans", "B", font_file(bold=True))
         self.set_margins(LEFT, 15)
         self.set_auto_page_break(True, self.h - FOOT)
 
