@@ -78,6 +78,12 @@ def square_around(mask: Array) -> Square:
     return Square(moments["m10"] / area, moments["m01"] / area, float(side), float(angle))
 
 
+def crop_around(image: Image, mask: Array, side: int) -> Crop:
+    """The crop of a balanced image, for a lesion whose mask runs from 0 to 255."""
+    move, size = square_around(mask).onto(side), (side, side)
+    return Crop(warp(image, move, size, SKIN), warp(mask, move, size, (0,))).settled()
+
+
 def cut_out(image: Image, square: Square, side: int, size: tuple[int, int]) -> Image:
     """A square of a view whose width and height are `size`, from that view at any resolution."""
     back = _rescaling((image.shape[1], image.shape[0]), size)

@@ -46,7 +46,7 @@ class Bench:
         return derive(self.store.model, Source(self.files[0]))
 
     def grown(self, size: int) -> Path:
-        """100,000 cases take a quarter of an hour."""
+        """100,000 cases take from a quarter of an hour to an hour, on two cores."""
         return self._copy(f"atlas-{size}", lambda store: grow(store, size))
 
     @cached_property

@@ -4,11 +4,15 @@ import cv2
 import numpy as np
 
 from clinic.common.bulk import in_batches, in_parallel
-from pipeline.analysis import analyse, clean
-from pipeline.arrays import Image
+from pipeline.analysis import clean
+from pipeline.arrays import Image, Mask, as_bytes
 from pipeline.codec import encode_jpeg
+from pipeline.describe.segmented import Segmented
+from pipeline.describe.signature import describe
+from pipeline.network.inference import read_pattern, read_view
+from pipeline.network.inputs import balance, crop_around, square_around
 from pipeline.network.model import Model, load_model, signature_version
-from pipeline.regions import fit_within
+from pipeline.regions import fit_within, solid
 from store.db import change_log
 from store.db.database import Store
 from store.db.derived import Derived, save_derived
@@ -29,8 +33,10 @@ def grow(store: Store, size: int) -> None:
             wanted.setdefault(number % len(sources), []).append(key)
 
     def variants(source: int) -> list[Derived]:
-        image = clean(load_image(store, sources[source][0]))[2]
-        return [_variant(model, image, int(key[:12], 16)) for key in wanted[source]]
+        _, view, image = clean(load_image(store, sources[source][0]))
+        found = read_view(model, image, view.field).mask
+        mask = found if found.any() else view.field
+        return [_variant(model, image, mask, int(key[:12], 16)) for key in wanted[source]]
 
     for batch in in_batches(in_parallel(variants, wanted), lambda _: 0):
         with store.transaction():
@@ -49,17 +55,20 @@ def grow(store: Store, size: int) -> None:
                     save_derived(store, key, derived)
 
 
-def _variant(model: Model, image: Image, seed: int) -> Derived:
-    chance, (height, width) = np.random.default_rng(seed), image.shape[:2]
-    middle = np.array([width, height]) / 2
+def _variant(model: Model, image: Image, mask: Mask, seed: int) -> Derived:
+    """Describe a transformed image. Its border moves with it, which spares half of an analysis."""
+    chance, size = np.random.default_rng(seed), mask.shape[::-1]
     turn = cv2.getRotationMatrix2D((0, 0), chance.uniform(0, 360), chance.uniform(0.8, 1.3))[:, :2]
     turn = turn * [chance.choice([-1, 1]), chance.uniform(0.85, 1.15)]
-    matrix = np.column_stack([turn, middle - turn @ middle])
-    image = cv2.warpAffine(image, matrix, (width, height), borderMode=cv2.BORDER_REFLECT)
-    curves = (np.arange(256)[:, None] / 255) ** chance.uniform(0.8, 1.25) * chance.uniform(
-        225, 265, 3
-    )
+    centre = square_around(as_bytes(mask))
+    move = np.column_stack([turn, np.divide(size, 2) - turn @ (centre.x, centre.y)])
+    image = cv2.warpAffine(image, move, size, borderMode=cv2.BORDER_REFLECT)
+    mask = solid(cv2.warpAffine(as_bytes(mask), move, size, flags=cv2.INTER_NEAREST) > 0)
+    gamma, gains = chance.uniform(0.8, 1.25), chance.uniform(225, 265, 3)
+    curves = (np.arange(256)[:, None] / 255) ** gamma * gains
     image = cv2.LUT(image, curves.clip(0, 255).astype(np.uint8)[:, None])
-    analysis = analyse(encode_jpeg(image, quality=95), model, labelled=True)
-    preview = encode_jpeg(fit_within(image, 96))
-    return Derived(signature_version(model), analysis.signature, False, preview)
+
+    field = np.ones_like(mask)
+    crop = crop_around(balance(image, field), mask * np.uint8(255), model.crop_side)
+    signature = describe(Segmented(image, mask, field, read_pattern(model, crop)))
+    return Derived(signature_version(model), signature, False, encode_jpeg(fit_within(image, 96)))

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from pipeline.arrays import Array, Image
 from pipeline.codec import decode, encode_jpeg
-from pipeline.network.inputs import SKIN, Crop, Square, square_around, warp
+from pipeline.network.inputs import SKIN, Square, crop_around, square_around, warp
 from pipeline.regions import resize
 from scripts.train.examples import Example
 from scripts.train.pictures.clutter import with_hair_removed, with_marks
@@ -18,9 +18,7 @@ Shown = tuple[Image, Array]  # a picture for the network, and its lesion's mask 
 
 def plain_crop(example: Example, side: int) -> Shown:
     """The crop that the product would take."""
-    mask, size = example.mask(), (side, side)
-    move = square_around(mask).onto(side)
-    crop = Crop(warp(example.image, move, size, SKIN), warp(mask, move, size, (0,))).settled()
+    crop = crop_around(example.image, example.mask(), side)
     return crop.image, crop.focus
 
 
