@@ -30,6 +30,7 @@ from scripts.bench.speed import (
     endurance,
     extremes,
     kernels,
+    library,
     pi,
     refit,
     reports,
@@ -70,6 +71,7 @@ _ON_EVERY_CORE: dict[str, Part] = {
         {"26": s.tiny, "the public": s.folder, "100,000": s.grown(100_000)}, s.camera
     ),
     "chores": chores.run,
+    "library": library.run,
     "daemon": lambda s: scale.daemons(s.grown(10_000), s.grown(100_000), s.camera),
     "beside": lambda s: endurance.beside_other_work(s.grown(10_000), s.data, s.camera),
     "soak": lambda s: endurance.soak(s.grown(10_000), s.camera),

@@ -75,7 +75,10 @@ def _research(bench: Bench, scratch: Path) -> Iterator[bool]:
     export = command(folder, "matrices", "export", files, "--by", "thesis", "--sample", 1000)
     yield _beside("matrices export, 5 of 1,000", export, floor, 10**6 * each_pair("thesis"))
     yield report("matrices fit", f"{measured(command(folder, 'matrices', 'fit', files))[0]:.1f} s")
-    yield report("thesis", f"{measured(command(folder, 'thesis'))[0]:.1f} s")
+    one_draw = measured(command(folder, "thesis"))[0]
+    yield report("thesis", f"{one_draw:.1f} s")
+    repeated = command(folder, "thesis", "--repeats", 3)
+    yield _beside("thesis --repeats 3", repeated, "one draw", one_draw)
     importing = measured(command(scratch / "new", "import", bench.data / "acral"))[0]
     starter = command(folder, "starter", scratch, bench.data / "acral")
     yield _beside("starter of acral", starter, "importing it", importing)
