@@ -13,7 +13,7 @@ from store.db.database import Store
 
 # Epochs of the view network, of each teacher and of the pattern network, and the lesions in a step.
 # Each round starts from the last.
-ROUNDS = ((16, 0, 0, 16), (0, 0, 17, 16), (0, 0, 11, 16), (7, 0, 0, 16))
+ROUNDS = ((16, 0, 0, 16), (0, 0, 17, 16), (0, 0, 11, 16), (7, 0, 0, 16), (0, 8, 85, 64))
 _PHOTOGRAPHS = ("lomiri-wallpapers-16.04", "mate-backgrounds", "opencv-doc")  # Debian's packages
 
 
