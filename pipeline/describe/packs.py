@@ -13,7 +13,7 @@ from pipeline.kernel import kernel
 from pipeline.topology import bottleneck, summary
 
 _BOUND_POINTS = 12  # most persistent points in a diagram's bound
-_LEAN = 1 / 35  # for each unit of a pattern's last byte; chosen on fold 1
+_LEAN = 1 / 50  # for each unit of a pattern's last byte; chosen on fold 1
 
 
 class Pack(Protocol):
