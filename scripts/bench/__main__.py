@@ -113,4 +113,5 @@ def main(data: Path, folder: Path, only: tuple[str, ...], not_skin: Path | None)
     sys.exit(0 if all(met) else 1)
 
 
-main()
+if __name__ == "__main__":
+    main()
