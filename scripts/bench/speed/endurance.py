@@ -49,7 +49,7 @@ def beside_other_work(folder: Path, data: Path, camera: Path) -> Iterator[bool]:
                 while tasked():
                     time.sleep(0.2)
                 task = client.get("/sticks/task").split('name="task" value="')[1][:32]
-                client.post("/sticks/import/confirm", task=task)
+                client.post("/sticks/import/confirm", task=task, stick="stick")
                 return tasked
 
             starts: dict[str, Callable[[], Callable[[], bool]]] = {
