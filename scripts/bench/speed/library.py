@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
-
 import lesionary
 from pipeline.analysis import analyse
 from pipeline.codec import decode
@@ -53,7 +51,7 @@ def _signature(path: Path) -> bytes:
 
 
 def _describing(path: Path) -> bool:
-    pixels = cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2RGB)
+    pixels = decode(path.read_bytes()).image
     floor = timed(partial(_signature, path))[1]
     lesion, of_file = timed(partial(lesionary.describe, path))
     of_array = timed(partial(lesionary.describe, pixels))[1]
