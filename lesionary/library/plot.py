@@ -17,17 +17,20 @@ if TYPE_CHECKING:
 _ACROSS = 5  # measuring functions in a row
 _MARKED = 5  # most persistent corner points
 _INCHES = 2.4  # of one panel
+_SIDES = {"left": 0.06, "right": 0.98}
 
 
 def plot(lesion: "Description", channels: Sequence[str]) -> Figure:
     """Draw the image and its numbers, then each measuring function above its diagram."""
     rows = math.ceil(len(channels) / _ACROSS)
     size = _ACROSS * _INCHES, (1.3 + 2 * rows) * _INCHES
-    figure = Figure(figsize=size, layout="constrained")
+    # Margins are fixed, as working them out nearly doubles Matplotlib's time.
+    figure = Figure(figsize=size)
     parts = figure.add_gridspec(2, height_ratios=[1.3, 2 * rows])
     top, rest = figure.add_subfigure(parts[0]), figure.add_subfigure(parts[1])
-    _overview(lesion, *top.subplots(1, 3))
-    grid = rest.add_gridspec(2 * rows, _ACROSS)
+    _overview(lesion, *top.subplots(1, 3, gridspec_kw=_SIDES | {"top": 0.88, "bottom": 0.18}))
+    ends = {"top": 1 - 0.07 / rows, "bottom": 0.17 / rows}
+    grid = rest.add_gridspec(2 * rows, _ACROSS, hspace=0.45, wspace=0.4, **_SIDES, **ends)
     for number, name in enumerate(channels):
         row, column = divmod(number, _ACROSS)
         _function(rest.add_subplot(grid[2 * row, column], title=name), lesion.functions[name])
@@ -61,6 +64,7 @@ def _function(axes: Axes, function: Array) -> None:
         rows = values[0, columns]
     else:
         axes.imshow(function, cmap="viridis")
+        axes.set_anchor("S")
         axes.set_axis_off()
     axes.scatter(columns, rows, s=22, color="red", edgecolors="white", linewidths=0.6, zorder=3)
 
@@ -72,4 +76,5 @@ def _diagram(axes: Axes, points: Array) -> None:
     births, deaths = points.T
     axes.scatter(births[_MARKED:], deaths[_MARKED:], s=5, color="black")
     axes.scatter(births[1:_MARKED], deaths[1:_MARKED], s=16, color="red")
+    axes.locator_params(nbins=3)
     axes.set(xlim=(low, high), ylim=(low, high), xlabel="birth", ylabel="death", aspect="equal")

@@ -33,7 +33,8 @@ def classical(folder: Path) -> Iterator[bool]:
             yield report(
                 f"melanoma AUC by {by}, {name} {' '.join(only[1:])}",
                 f"{_figure(found, 'melanoma_auc')}; equal weights {equal:.3f}",
-                auc >= targets.get(name, equal),
+                # The shipped shares may be the equal ones, and then only rounding parts the two.
+                auc >= targets.get(name, 0) and round(auc, 3) >= round(equal, 3),
             )
 
 
