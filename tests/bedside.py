@@ -28,7 +28,7 @@ class HeldCamera(Camera):
         exposed, file = time.monotonic(), self.file
         if file is None:
             raise CameraError("unplugged")
-        time.sleep(0.03)
+        time.sleep(0.1)  # at 30 frames a second, the live view takes most of a core
         return Frame(Picture.of_file(file), "Held", exposed)
 
 
