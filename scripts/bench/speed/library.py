@@ -3,17 +3,22 @@
 import io
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import lesionary
+from clinic.learning.judgements import judge
+from clinic.records import patients
 from pipeline.analysis import analyse
 from pipeline.codec import decode
 from pipeline.network.model import load_model
 from scripts import datasets
+from scripts.bench.harness import year
 from scripts.bench.harness.bench import Bench
 from scripts.bench.harness.processes import command, measured
 from scripts.bench.harness.timing import report, timed
+from store.db.database import Store
 
 
 def run(bench: Bench) -> Iterator[bool]:
@@ -30,9 +35,10 @@ def run(bench: Bench) -> Iterator[bool]:
     with TemporaryDirectory() as scratch:
         yield from _signatures(bench.folder, Path(scratch, "public"))
         yield from _signatures(bench.grown(100_000), Path(scratch, "grown"))
-        for kind in "register", "judgements":
-            seconds, megabytes = measured(command(bench.busy, "export", kind, scratch))
-            yield report(f"export {kind}, 10,000 patients", f"{seconds:.1f} s, {megabytes:.0f} MB")
+        seconds, megabytes = measured(command(bench.busy, "export", "register", scratch))
+        yield report("export register, 10,000 patients", f"{seconds:.1f} s, {megabytes:.0f} MB")
+        for count in 14, 700:
+            yield _judgements(bench, Path(scratch, f"judged-{count}"), count)
     search = command(bench.folder, "search", min(bench.camera.iterdir()))
     plain, tapped = (
         min(measured(search + options)[0] for _ in range(3))
@@ -61,6 +67,18 @@ def _describing(path: Path) -> bool:
         f"{of_file * 1e3:.0f} ms from a file and {of_array * 1e3:.0f} ms from an array: "
         f"{of_file / floor:.2f}× and {of_array / floor:.2f}× its signature; plot {plotting:.1f} s",
     )
+
+
+def _judgements(bench: Bench, folder: Path, count: int) -> bool:
+    """Export the judgements of a clinic that has compared each capture with the next."""
+    with Store(folder) as store:
+        year.fill(store, count, bench.files, bench.derived)
+        for patient in store.column("SELECT id FROM patients"):
+            patients.set_consent(store, patient, True, year.DOCTOR)
+        for capture, case in pairwise(store.column("SELECT id FROM captures")):
+            judge(store, capture, case, True, year.DOCTOR)
+    seconds, megabytes = measured(command(folder, "export", "judgements", folder.parent))
+    return report(f"export judgements, {count} captures", f"{seconds:.1f} s, {megabytes:.0f} MB")
 
 
 def _signatures(folder: Path, out: Path) -> Iterator[bool]:
