@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from clinic.common.audit import Action, Clinician, commit
+from clinic.records import patients
 from store.db.database import Store
 from store.db.derived import Derived, save_derived
 from store.db.images import add_image
@@ -58,6 +59,12 @@ def fill(store: Store, captures: int, files: Sequence[bytes], derived: Derived) 
                     taken.append(capture.id)
                 work = _work(number, lesions[0].id, lesions[1].id, taken)
                 commit(store, DOCTOR, Action.AMENDED, patient.id, *work)
+
+
+def consent(store: Store) -> None:
+    """Record that every patient consents to sharing."""
+    for patient in store.column("SELECT id FROM patients"):
+        patients.set_consent(store, patient, True, DOCTOR)
 
 
 def _work(number: int, excised: str, followed: str, captures: list[str]) -> list[Record]:

@@ -12,7 +12,6 @@ from clinic.atlas.signatures import load_atlas
 from clinic.atlas.weights import current
 from clinic.common.bulk import each_in_parallel
 from clinic.neighbours.search import search
-from clinic.records import patients
 from clinic.records.diagnoses import diagnose
 from pipeline.describe.channels import select
 from pipeline.describe.signature import descriptions
@@ -90,8 +89,7 @@ def _research(bench: Bench, scratch: Path) -> Iterator[bool]:
 def _exports(bench: Bench, scratch: Path) -> Iterator[bool]:
     with Store(scratch / "clinic") as store:
         year.fill(store, 700, bench.files, bench.derived)
-        for patient in store.column("SELECT id FROM patients"):
-            patients.set_consent(store, patient, True, year.DOCTOR)
+        year.consent(store)
         for lesion in store.column("SELECT id FROM lesions EXCEPT SELECT lesion FROM reports"):
             covers = store.column("SELECT id FROM captures WHERE lesion = ?", lesion)
             diagnose(

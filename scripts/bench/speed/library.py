@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 import lesionary
 from clinic.learning.judgements import judge
-from clinic.records import patients
 from pipeline.analysis import analyse
 from pipeline.codec import decode
 from pipeline.network.model import load_model
@@ -73,8 +72,7 @@ def _judgements(bench: Bench, folder: Path, count: int) -> bool:
     """Export the judgements of a clinic that has compared each capture with the next."""
     with Store(folder) as store:
         year.fill(store, count, bench.files, bench.derived)
-        for patient in store.column("SELECT id FROM patients"):
-            patients.set_consent(store, patient, True, year.DOCTOR)
+        year.consent(store)
         for capture, case in pairwise(store.column("SELECT id FROM captures")):
             judge(store, capture, case, True, year.DOCTOR)
     seconds, megabytes = measured(command(folder, "export", "judgements", folder.parent))
