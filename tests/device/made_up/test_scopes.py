@@ -48,6 +48,7 @@ def first_frame(camera, tries=1):
         ("5 megapixels", None, ("MJPG", (2592, 1944), 15)),
         ("5 megapixels", 1920, ("MJPG", (1920, 1080), 30)),
         ("5 megapixels", 100, ("MJPG", (320, 240), 30)),
+        ("no 30 a second", None, ("MJPG", (1280, 720), 15)),
         ("YUYV only", None, ("YUYV", (1920, 1080), 7.5)),
     ],
 )
